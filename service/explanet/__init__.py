@@ -1,0 +1,1 @@
+"""Find the segments of a table that make a metric deviate."""

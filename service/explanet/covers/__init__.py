@@ -1,0 +1,1 @@
+"""Predicates and partitions of rows, evaluated in DuckDB."""

@@ -1,0 +1,1 @@
+"""Finding subgroups: the language of conditions, the search and the drivers."""

@@ -1,0 +1,1 @@
+"""Numba loops on arrays. They know nothing of tables or files."""

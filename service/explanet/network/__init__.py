@@ -1,0 +1,1 @@
+"""The explanation network: pair sums, edge weights, PageRank and seeds."""
