@@ -1,0 +1,144 @@
+"""Covers as bitmaps, and what can be read off one cover at a time.
+
+A bitmap is a run of uint64 words. Row r is bit r % 64 of word r // 64, as in Arrow, and the
+padding bits are zero. `conditions` holds one bitmap per condition. `members` lists each
+subgroup's conditions, at least one, padded with -1.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explanet.kernels.runtime import THREADS, in_parallel, kernel
+from explanet.kernels.words import GOLDEN_GAMMA, lowest_bit, popcount, scramble
+
+Bitmaps = NDArray[np.uint64]
+Members = NDArray[np.int32]
+
+# Below this many words of covers, starting a thread costs more than it saves.
+_WORDS_PER_TASK = 1 << 18
+
+
+def conjunctions(conditions: Bitmaps, members: Members) -> Bitmaps:
+    """The cover of each subgroup.
+
+    >>> conditions = np.array([[0b0111], [0b1110]], np.uint64)
+    >>> conjunctions(conditions, np.array([[0, -1], [0, 1]], np.int32)).tolist()
+    [[7], [6]]
+    """
+    covers = np.empty((len(members), conditions.shape[1]), np.uint64)
+    _for_each_cover(_write_covers, conditions, members, covers)
+    return covers
+
+
+def cover_sizes(conditions: Bitmaps, members: Members) -> NDArray[np.int64]:
+    """The number of rows in each cover."""
+    sizes = np.empty(len(members), np.int64)
+    _for_each_cover(_write_sizes, conditions, members, sizes)
+    return sizes
+
+
+def cover_sums(
+    conditions: Bitmaps, members: Members, values: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """The sum of `values` over each cover."""
+    sums = np.empty(len(members), np.int64)
+    _for_each_cover(_write_sums, conditions, members, sums, np.ascontiguousarray(values, np.int64))
+    return sums
+
+
+def cover_hashes(conditions: Bitmaps, members: Members, salt: int) -> NDArray[np.uint64]:
+    """A hash of each cover. Give each partition its own salt, and the hashes can be added up."""
+    hashes = np.empty(len(members), np.uint64)
+    _for_each_cover(_write_hashes, conditions, members, hashes, np.uint64(salt % 2**64))
+    return hashes
+
+
+def _for_each_cover(
+    write: Callable[..., None],
+    conditions: Bitmaps,
+    members: Members,
+    answers: NDArray[np.generic],
+    *arguments: object,
+) -> None:
+    """Have the kernel `write` fill `answers`, with the subgroups shared out among the cores."""
+    conditions = np.ascontiguousarray(conditions, np.uint64)
+    members = np.ascontiguousarray(members, np.int32)
+    step = max(len(members) // (4 * THREADS), _WORDS_PER_TASK // max(conditions.shape[1], 1), 1)
+    in_parallel(
+        lambda part: write(conditions, members[part], answers[part], *arguments),
+        (slice(start, start + step) for start in range(0, len(members), step)),
+    )
+
+
+@kernel
+def list_rows(cover: Bitmaps, rows: NDArray[np.uint16]) -> int:
+    """Write the rows of a cover of at most 65,536 to the front of `rows`, and say how many."""
+    size = 0
+    for position in range(len(cover)):
+        word = cover[position]
+        while word:
+            rows[size] = 64 * position + lowest_bit(word)
+            word &= word - np.uint64(1)
+            size += 1
+    return size
+
+
+@kernel
+def _intersect(conditions: Bitmaps, chosen: Members, cover: Bitmaps) -> None:
+    cover.fill(~np.uint64(0))
+    for condition in chosen:
+        if condition >= 0:
+            for position in range(len(cover)):
+                cover[position] &= conditions[condition, position]
+
+
+@kernel
+def _write_covers(conditions: Bitmaps, members: Members, covers: Bitmaps) -> None:
+    for subgroup in range(len(members)):
+        _intersect(conditions, members[subgroup], covers[subgroup])
+
+
+@kernel
+def _write_sizes(conditions: Bitmaps, members: Members, sizes: NDArray[np.int64]) -> None:
+    cover = np.empty(conditions.shape[1], np.uint64)
+    for subgroup in range(len(members)):
+        _intersect(conditions, members[subgroup], cover)
+        size = 0
+        for position in range(len(cover)):
+            size += popcount(cover[position])
+        sizes[subgroup] = size
+
+
+@kernel
+def _write_sums(
+    conditions: Bitmaps, members: Members, sums: NDArray[np.int64], values: NDArray[np.int64]
+) -> None:
+    cover = np.empty(conditions.shape[1], np.uint64)
+    for subgroup in range(len(members)):
+        _intersect(conditions, members[subgroup], cover)
+        total = 0
+        for position in range(len(cover)):
+            word = cover[position]
+            while word:
+                total += values[64 * position + lowest_bit(word)]
+                word &= word - np.uint64(1)
+        sums[subgroup] = total
+
+
+@kernel
+def _write_hashes(
+    conditions: Bitmaps, members: Members, hashes: NDArray[np.uint64], salt: np.uint64
+) -> None:
+    cover = np.empty(conditions.shape[1], np.uint64)
+    # A random key per position: the same word hashes differently anywhere else in the table.
+    keys = np.empty(len(cover), np.uint64)
+    for position in range(len(keys)):
+        keys[position] = scramble(scramble(salt) + np.uint64(position + 1) * GOLDEN_GAMMA)
+    for subgroup in range(len(members)):
+        _intersect(conditions, members[subgroup], cover)
+        digest = np.uint64(0)
+        for position in range(len(cover)):
+            digest += scramble(cover[position] ^ keys[position])
+        hashes[subgroup] = digest
