@@ -1,7 +1,6 @@
 """Subgroup descriptions: one value gives the SQL predicate, the prose and a stable key."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
@@ -16,9 +15,12 @@ Operator = Literal[
     "BETWEEN", "> AND <=", ">= AND <", "> AND <",
 ]  # fmt: skip
 
+EQUALITIES: tuple[Operator, ...] = ("=", "!=", "IN", "NOT IN")
+
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-_PLAIN_NAME = re.compile(r"[^\W\d]\w*")
+# Prose leaves other SQL keywords bare, but a column with one of these names would change its sense.
+RESERVED_WORDS = frozenset({"and", "or", "not", "between", "null", "true", "false"})
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Field:
         return f"EXTRACT({'isodow' if self.part == 'weekday' else self.part} FROM {name}{zone})"
 
     def __str__(self) -> str:
-        name = self.column if _PLAIN_NAME.fullmatch(self.column) else identifier(self.column)
+        is_plain = self.column.isidentifier() and self.column.lower() not in RESERVED_WORDS
+        name = self.column if is_plain else identifier(self.column)
         if self.part is None:
             return name
         zone = f" at time zone {literal(self.time_zone)}" if self.time_zone else ""
@@ -85,7 +88,12 @@ class Condition:
 
     @cached_property
     def prose(self) -> str:
-        name, values = self.field, [self._spell(value) for value in self.operands]
+        name, values = str(self.field), [_spell(value) for value in self.operands]
+        if self.field.part == "weekday" and self.operator in EQUALITIES:
+            values = [literal(WEEKDAYS[int(value) - 1]) for value in values]
+        elif self.field.part == "weekday":
+            # In SQL the names of days are ordered by the alphabet, so a range keeps the numbers.
+            name = name.replace("dayname", "isodow", 1)
         match self.operator:
             case "IS NULL":
                 return f"{name} is missing"
@@ -106,16 +114,15 @@ class Condition:
         """The SQL without the NaN guard, which comes and goes with the data."""
         return replace(self, field=replace(self.field, has_nan=False)).sql
 
-    def _spell(self, value: Value) -> str:
-        if self.field.part == "weekday" and isinstance(value, int):
-            return literal(WEEKDAYS[value - 1])
-        if isinstance(value, datetime) and not value.tzinfo and value.time() == time():
-            value = value.date()
-        if isinstance(value, date | time):
-            return literal(value).partition(" ")[2]
-        if isinstance(value, bool):
-            return literal(value).lower()
-        return literal(value).removesuffix("e0") if isinstance(value, float) else literal(value)
+
+def _spell(value: Value) -> str:
+    if isinstance(value, datetime) and not value.tzinfo and value.time() == time():
+        value = value.date()
+    if isinstance(value, date | time):
+        return literal(value).partition(" ")[2]
+    if isinstance(value, bool):
+        return literal(value).lower()
+    return literal(value).removesuffix("e0") if isinstance(value, float) else literal(value)
 
 
 @dataclass(frozen=True)
