@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 _MOST_SYMBOLS = 256
 # Reading out one symbol's counters takes about as long as counting this many rows.
-_ROWS_PER_READOUT = 120
+_ROWS_PER_READOUT = 80
 
 
 class Digits(NamedTuple):

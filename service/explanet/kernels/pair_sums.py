@@ -26,7 +26,7 @@ from explanet.kernels.lanes import (
     zero,
     zero_vectors,
 )
-from explanet.kernels.runtime import THREADS, in_parallel, inline, kernel
+from explanet.kernels.runtime import in_parallel, inline, kernel
 
 Vectors = NDArray[np.uint64]
 Rows = NDArray[np.uint16]
@@ -37,6 +37,10 @@ CHUNK_ROWS = 1 << 15
 
 _COUNTER_BITS = 16
 _BATCH = 16  # rows that go through the adders together
+
+# Subgroups visit a tile in teams, so that it is fetched from memory once for all of them.
+_PASSES_PER_TEAM = 256
+_SMALLEST_TEAM = 32
 
 
 def empty_triangle(count: int) -> Sums:
@@ -55,23 +59,37 @@ def add_chunk(triangle: Sums, covers: Bitmaps, digits: Digits) -> None:
         range(tile_count),
     )
 
-    def add_share(first: int) -> None:
-        subgroups = np.arange(first, len(covers), THREADS)
-        _add_subgroups(triangle, subgroups, covers, tiles, *digits, zero_vectors(_COUNTER_BITS))
+    places, base = digits.worth.shape
+    team_size = max(_PASSES_PER_TEAM // places, _SMALLEST_TEAM)
 
-    in_parallel(add_share, range(THREADS))
+    def add_team(first: int) -> None:
+        team = covers[first : first + team_size]
+        longest = int(np.bitwise_count(team).sum(axis=1).max()) + base * _BATCH
+        buckets = np.empty((len(team), places, longest), np.uint16)
+        bounds = np.empty((len(team), places, base + 1), np.int64)
+        _bucket_covers(buckets, bounds, team, digits.symbols, height - 1)
+        counters = zero_vectors(_COUNTER_BITS)
+        _add_team(triangle, first, buckets, bounds, digits.worth, tiles, counters)
+
+    in_parallel(add_team, range(0, len(covers), team_size))
 
 
 @kernel
 def read_rows(
     triangle: Sums, rows: NDArray[np.int64], columns: NDArray[np.int64], overlap: Sums, total: Sums
 ) -> None:
-    """Copy the given rows and columns of the two symmetric matrices out of `triangle`."""
-    for i in range(len(rows)):
-        for j in range(len(columns)):
-            cell = _row_start(max(rows[i], columns[j])) + min(rows[i], columns[j])
-            overlap[i, j] = triangle[cell, 0]
-            total[i, j] = triangle[cell, 1]
+    """Copy whole `rows` of the two symmetric matrices, with their columns in the given order."""
+    # Unfolding a row in storage order, and only then shuffling it, is kinder to the cache.
+    unfolded = np.empty((len(columns), 2), np.int64)
+    for i, row in enumerate(rows):
+        cell = _row_start(row)
+        for column in range(len(columns)):
+            unfolded[column, 0] = triangle[cell, 0]
+            unfolded[column, 1] = triangle[cell, 1]
+            cell += 1 if column < row else column + 1
+        for j, column in enumerate(columns):
+            overlap[i, j] = unfolded[column, 0]
+            total[i, j] = unfolded[column, 1]
 
 
 @inline
@@ -80,51 +98,62 @@ def _row_start(subgroup: int) -> int:
 
 
 @kernel
-def _add_subgroups(
+def _add_team(
     triangle: Sums,
-    subgroups: NDArray[np.int64],
-    covers: Bitmaps,
-    tiles: Vectors,
-    symbols: NDArray[np.uint8],
+    first_subgroup: int,
+    buckets: Rows,
+    bounds: NDArray[np.int64],
     worth: Sums,
+    tiles: Vectors,
     counters: Vectors,
 ) -> None:
+    """Add the triangle's rows for a run of subgroups whose rows are already in buckets."""
     places, base = worth.shape
-    rows = np.empty(CHUNK_ROWS, np.uint16)
-    buckets = np.empty((places, CHUNK_ROWS + base * _BATCH), np.uint16)
-    bounds = np.empty((places, base + 1), np.int64)
     counts = counters.view(np.uint16).reshape(LANES)
     overlap = np.empty(LANES, np.int64)
     total = np.empty(LANES, np.int64)
-    blank = tiles.shape[1] - 1
 
-    for subgroup in subgroups:
-        size = list_rows(covers[subgroup], rows)
-        for place in range(places):
-            _fill_buckets(buckets[place], bounds[place], rows[:size], symbols[place], blank)
-
-        for first in range(0, subgroup + 1, LANES):
-            tile = tiles[first // LANES]
+    for first_column in range(0, first_subgroup + len(buckets), LANES):
+        tile = tiles[first_column // LANES]
+        for member in range(max(first_column - first_subgroup, 0), len(buckets)):
             overlap.fill(0)
             total.fill(0)
             for place in range(places):
                 for symbol in range(base):
-                    start, stop = bounds[place, symbol], bounds[place, symbol + 1]
+                    start, stop = bounds[member, place, symbol], bounds[member, place, symbol + 1]
                     amount = worth[place, symbol]
                     # Each row is in one bucket of each place, so the first gives the overlap.
                     if start == stop or (amount == 0 and place > 0):
                         continue
-                    _count_lanes(counters, tile, buckets[place, start:stop])
+                    _count_lanes(counters, tile, buckets[member, place, start:stop])
                     for lane in range(LANES):
                         total[lane] += amount * counts[lane]
                     if place == 0:
                         for lane in range(LANES):
                             overlap[lane] += counts[lane]
 
-            cells = triangle[_row_start(subgroup) + first :]
-            for lane in range(min(LANES, subgroup + 1 - first)):
+            subgroup = first_subgroup + member
+            cells = triangle[_row_start(subgroup) + first_column :]
+            for lane in range(min(LANES, subgroup + 1 - first_column)):
                 cells[lane, 0] += overlap[lane]
                 cells[lane, 1] += total[lane]
+
+
+@kernel
+def _bucket_covers(
+    buckets: Rows,
+    bounds: NDArray[np.int64],
+    covers: Bitmaps,
+    symbols: NDArray[np.uint8],
+    blank: int,
+) -> None:
+    room = np.empty(CHUNK_ROWS, np.uint16)
+    for member in range(len(covers)):
+        rows = room[: list_rows(covers[member], room)]
+        for place in range(len(symbols)):
+            _fill_buckets(
+                buckets[member, place], bounds[member, place], rows, symbols[place], blank
+            )
 
 
 @kernel

@@ -7,8 +7,8 @@ from explanet.kernels.walks import Floats
 from explanet.network.graph import Network
 
 _RESIDUAL = 1e-14
-_STEPS_PER_RESTART = 200
-_RESTARTS = 5
+# A few dozen steps are usual. Only a larger network, with alpha near 1, can run out.
+_MOST_STEPS = 1000
 
 
 def teleportation(kind: str, *, nracc: ArrayLike, size: ArrayLike, effect: ArrayLike) -> Floats:
@@ -48,8 +48,8 @@ def pagerank(network: Network, teleport: Floats, alpha: float) -> Floats:
         alpha * (network.step(teleport) - teleport),
         rtol=0.0,
         atol=_RESIDUAL,
-        restart=_STEPS_PER_RESTART,
-        maxiter=_RESTARTS,
+        restart=_MOST_STEPS,
+        maxiter=1,
     )
     # One plain step at the end gives exactly equal scores to nodes that the walk treats alike.
     scores = alpha * network.step(np.maximum(teleport + correction, 0.0)) + (1 - alpha) * teleport

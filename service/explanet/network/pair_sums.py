@@ -30,7 +30,7 @@ class PairSums:
 
     def add(self, conditions: Bitmaps, members: Members, units: NDArray[np.int64]) -> None:
         """Take in one partition. `units` is its target in fixed point, and is never negative."""
-        if len(members) != len(self._order) or conditions.shape[1] * 64 < len(units):
+        if len(members) != len(self._order) or conditions.shape[1] != -(-len(units) // 64):
             raise ValueError("Every partition needs the same subgroups, and a bit for each row.")
         sizes = cover_sizes(conditions, members)
         if not sizes.any():
