@@ -3,10 +3,12 @@
 The text is parsed and generated anew. No part of it reaches a query as it was written.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 
 from explanet.covers.parsing.conditions import ConditionReader, combine
-from explanet.covers.parsing.expressions import ExpressionReader
+from explanet.covers.parsing.expressions import ExpressionReader, RowError
 from explanet.covers.parsing.syntax import MAX_LENGTH, MAX_NESTING, conjuncts, excerpt, split
 from explanet.model.description import Description, Term
 from explanet.model.errors import LimitError, PredicateError
@@ -22,24 +24,42 @@ def parse_description(text: str, table: Table) -> Description:
 
 def parse_descriptions(texts: Sequence[str], table: Table) -> list[Description]:
     """One description per text. A condition that many texts share is parsed once."""
-    conditions = ConditionReader(table)
-    expressions = ExpressionReader(table, conditions)
-    known: dict[str, list[Term]] = {}
+    parser = _Parser(table)
+    return [parser.parse(text) for text in texts]
 
-    def terms(piece: str) -> list[Term]:
-        if piece not in known:
-            try:
-                known[piece] = [
-                    conditions.read(node) or expressions.read(node)
-                    for node in conjuncts(piece, table)
-                ]
-            except PredicateError as error:
-                raise PredicateError(f"Cannot use {excerpt(piece)}: {error}") from None
-            except RecursionError:
-                raise LimitError(f"The predicate {excerpt(piece)} is nested too deeply.") from None
-        return known[piece]
 
-    return [
-        Description(combine([term for piece in split(text) for term in terms(piece)], table))
-        for text in texts
-    ]
+class _Parser:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._conditions = ConditionReader(table)
+        self._expressions = ExpressionReader(table, self._conditions)
+        self._terms = cache(self._read_terms)
+
+    def parse(self, text: str) -> Description:
+        try:
+            terms = [term for piece in split(text) for term in self._terms(piece)]
+        except RowError:
+            with _located(text):
+                together = self._expressions.read_together(conjuncts(text, self._table))
+            if together is None:
+                raise
+            terms = [together]
+        return Description(combine(terms, self._table))
+
+    def _read_terms(self, piece: str) -> list[Term]:
+        with _located(piece):
+            return [
+                self._conditions.read(node) or self._expressions.read(node)
+                for node in conjuncts(piece, self._table)
+            ]
+
+
+@contextmanager
+def _located(text: str) -> Iterator[None]:
+    """Make errors name the text that caused them."""
+    try:
+        yield
+    except PredicateError as error:
+        raise type(error)(f"Cannot use {excerpt(text)}: {error}") from None
+    except RecursionError:
+        raise LimitError(f"The predicate {excerpt(text)} is nested too deeply.") from None

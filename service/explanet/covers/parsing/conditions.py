@@ -44,7 +44,8 @@ class ConditionReader:
                 return self._flag(node, not negated)
             case exp.Is() if is_missing_test(node) or isinstance(node.expression, exp.Null):
                 field = self._field(node.this)
-                return field and Condition(field, "IS NOT NULL" if negated else "IS NULL")
+                test: Operator = "IS NOT NULL" if negated else "IS NULL"
+                return Condition(field, test) if field else None
             case exp.In():
                 return self._compare(node.this, "NOT IN" if negated else "IN", node.expressions)
             case _ if negated:

@@ -1,6 +1,7 @@
 """Vet a conjunct that is no plain condition: it may depend on the row and on nothing else."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 
 import duckdb
@@ -13,18 +14,16 @@ from explanet.model.errors import ColumnError, PredicateError, first_line
 from explanet.model.sql import literal
 from explanet.model.table import Table
 
-TRIAL_ROWS = 2048
-"""An expression is tried on this many rows, since DuckDB finds some mismatches only in values."""
-
 _UNSTABLE = "does not depend on the row alone. Write its value instead"
 _AGGREGATE = "is an aggregate, and a predicate sees one row at a time"
 _WINDOW = "is a window function, and a predicate sees one row at a time"
+_NOT_ONE_COLUMN = "does not name one column"
 _REFUSED: list[tuple[tuple[type[exp.Expr], ...], str]] = [
     ((exp.Query, exp.Table, exp.Values), "is a subquery, and a predicate sees one row at a time"),
     ((exp.Window,), _WINDOW),
     ((exp.AggFunc,), _AGGREGATE),
     ((exp.Placeholder, exp.Parameter), "is a parameter. Write its value instead"),
-    ((exp.Star, exp.Columns, exp.PositionalColumn), "does not name one column"),
+    ((exp.Star, exp.Columns, exp.PositionalColumn), _NOT_ONE_COLUMN),
     (tuple(DUCKDB.parser_class.NO_PAREN_FUNCTIONS.values()), _UNSTABLE),
 ]
 
@@ -36,6 +35,10 @@ _READS_SURROUNDINGS = re.compile(
 )
 
 
+class RowError(PredicateError):
+    """A sound expression fails on the values in some row."""
+
+
 class ExpressionReader:
     """Turns syntax trees into expressions that are safe to run on one table."""
 
@@ -45,6 +48,19 @@ class ExpressionReader:
 
     def read(self, node: exp.Expr) -> Expression:
         """The tree as SQL of our own making, or a PredicateError that says why not."""
+        expression = self._regenerate(node)
+        self._count(expression)
+        return expression
+
+    def read_together(self, nodes: list[exp.Expr]) -> Expression | None:
+        """Conjuncts as one expression, for when one guards another: `n != 0 AND x / n > 1`."""
+        expression = self._regenerate(exp.and_(*nodes))
+        # A guard that lets no row through would also hide a plain mistake.
+        with suppress(RowError):
+            return expression if self._count(expression) else None
+        return None
+
+    def _regenerate(self, node: exp.Expr) -> Expression:
         tree = exp.Paren(this=node)
         for part in list(tree.walk()):
             if reason := self._objection(part):
@@ -56,18 +72,18 @@ class ExpressionReader:
         columns = {self._resolve(column) for column in tree.find_all(exp.Column)}
         for name in tree.find_all(exp.Identifier):
             name.set("quoted", True)
-        sql = to_sql(tree)
-        self._try(sql)
-        return Expression(sql, tuple(sorted(columns)))
+        return Expression(to_sql(tree), tuple(sorted(columns)))
 
     def _objection(self, node: exp.Expr) -> str | None:
         if isinstance(node, exp.Anonymous):
             name = node.name.lower()
+            if name == "columns":
+                return _NOT_ONE_COLUMN
             age_today = name == "age" and len(node.expressions) < 2
             if age_today or _READS_SURROUNDINGS.fullmatch(name):
                 return _UNSTABLE
             return self._refused_functions.get(name)
-        # SQLGlot and DuckDB group `a = b IS NOT NULL` differently.
+        # SQLGlot writes `a NOT IN (1) = b` as `NOT a IN (1) = b`, which groups differently.
         if isinstance(node, exp.Not) and isinstance(node.parent, exp.Predicate):
             return "is an operand of another test, so put it in parentheses"
         return next((reason for kinds, reason in _REFUSED if isinstance(node, kinds)), None)
@@ -105,17 +121,20 @@ class ExpressionReader:
         name.set("this", spelling)
         return spelling
 
-    def _try(self, sql: str) -> None:
-        database, rows = self._table.database, f"(FROM source LIMIT {TRIAL_ROWS})"
+    def _count(self, expression: Expression) -> int:
+        """The rows selected. Some mismatches, such as `price = 'abc'`, show only in a run."""
+        database, sql = self._table.database, expression.sql
         try:
             result_type = database.sql(f"SELECT {sql} FROM source").types[0]
-            if result_type.id == "boolean":
-                # In WHERE, DuckDB itself refuses `unnest` and the macros that aggregate.
-                database.execute(f"SELECT count(*) FROM {rows} WHERE {sql}").fetchall()
+            if result_type.id != "boolean":
+                raise PredicateError(f"it gives {result_type}, not true or false.")
+            # In WHERE, DuckDB itself refuses `unnest` and the macros that aggregate.
+            rows = database.execute(f"SELECT count(*) FROM source WHERE {sql}").fetchall()
+        except (duckdb.DataError, duckdb.InvalidInputException) as error:
+            raise RowError(first_line(error)) from None
         except duckdb.Error as error:
             raise PredicateError(first_line(error)) from None
-        if result_type.id != "boolean":
-            raise PredicateError(f"it gives {result_type}, not true or false. Add a comparison.")
+        return int(rows[0][0])
 
 
 def _mark_receiver(call: exp.Dot) -> None:

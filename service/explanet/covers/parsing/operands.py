@@ -13,9 +13,8 @@ from sqlglot import exp
 from explanet.covers.parsing.syntax import to_sql
 from explanet.model.sql import Value, literal
 
-_INTEGERS = {
-    sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")
-}  # fmt: skip
+_SIGNED = {"tinyint", "smallint", "integer", "bigint", "hugeint"}
+_INTEGERS = _SIGNED | {f"u{kind}" for kind in _SIGNED}
 FLOATS = {"float", "double"}
 ZONED = "timestamp with time zone"
 TIMESTAMPS = {"timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns", ZONED}

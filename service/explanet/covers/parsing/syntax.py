@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from explanet.model.description import RESERVED_WORDS
 from explanet.model.errors import LimitError, PredicateError
@@ -13,7 +13,7 @@ from explanet.model.table import Table
 
 MAX_LENGTH = 100_000
 """Characters in one predicate."""
-MAX_NESTING = 20
+MAX_NESTING = 25
 """Levels of brackets. SQLGlot spends about 25 of Python's 1,000 stack frames on each."""
 
 DUCKDB = Dialect.get_or_raise("duckdb")
@@ -80,7 +80,7 @@ def without_parentheses(node: exp.Expr) -> exp.Expr:
 def is_missing_test(node: exp.Expr) -> bool:
     """Whether this is the prose `x is missing`, in which SQLGlot takes the word for a column."""
     word = node.expression if isinstance(node, exp.Is) else None
-    return isinstance(word, exp.Column) and word.sql().lower() == "missing"
+    return isinstance(word, exp.Column) and word.name.lower() == "missing"
 
 
 def to_sql(node: exp.Expr) -> str:
@@ -89,7 +89,7 @@ def to_sql(node: exp.Expr) -> str:
 
 def excerpt(text: str, most: int = 60) -> str:
     """The start of a text, on one line, for a message."""
-    line = " ".join(text.split())
+    line = " ".join(text.split()).encode(errors="replace").decode()
     return f"`{line[:most]}...`" if len(line) > most else f"`{line}`"
 
 
@@ -101,6 +101,8 @@ def _parse(text: str, table: Table) -> exp.Expr:
     except TokenError:
         raise PredicateError("a quote or comment is not closed.") from None
     words = [clause[token.start : token.end + 1].lower() for token in tokens]
+    if re.search("[\ud800-\udfff]", text):
+        raise PredicateError("it is not valid Unicode.")
     if not words:
         raise PredicateError("it is empty. For every row, write TRUE.")
     if ";" in words:
@@ -111,11 +113,15 @@ def _parse(text: str, table: Table) -> exp.Expr:
     for token in tokens:
         # This keeps calls as they were written. SQLGlot would translate some into others.
         token.comments = [exp.SQLGLOT_ANONYMOUS] if token.token_type is TokenType.R_PAREN else []
+    # SQLGlot backtracks, and on `ARRAY[ARRAY[...` its work doubles with each level.
+    parser = DUCKDB.parser(max_nodes=5000 + 4 * len(tokens))
     try:
-        (tree,) = DUCKDB.parser().parse_into(exp.Condition, tokens, clause)
+        (tree,) = parser.parse_into(exp.Condition, tokens, clause)
     except ParseError as error:
-        place = error.errors[0]["highlight"] if error.errors else text
-        raise PredicateError(f"syntax error near {excerpt(place)}.") from None
+        fault = error.errors[0]
+        if fault["description"].startswith("Maximum"):  # of nodes, or of recursion
+            raise RecursionError from None
+        raise PredicateError(f"syntax error near {excerpt(fault['highlight'])}.") from None
     if tree is None:
         raise PredicateError(f"syntax error near {excerpt(words[0])}.")
     return tree
