@@ -1,1 +1,57 @@
-"""Find the segments of a table that make a metric deviate."""
+"""Find the segments of a table that make a metric deviate, and which of them account for it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from explanet.model.errors import (
+    ColumnError,
+    ExplanetError,
+    LimitError,
+    OptionError,
+    PredicateError,
+    ResultError,
+    SourceError,
+)
+from explanet.model.version import VERSION as __version__  # noqa: N811
+
+if TYPE_CHECKING:
+    from explanet.analysis import explain, intervene, load, mine
+    from explanet.network.intervention import Intervention
+    from explanet.results.result import Result
+
+# These load on first use, so that `explanet --help` does not wait for Numba and DuckDB.
+_HOMES = {
+    "explain": "analysis",
+    "intervene": "analysis",
+    "load": "analysis",
+    "mine": "analysis",
+    "Intervention": "network.intervention",
+    "Result": "results.result",
+}
+
+__all__ = [
+    "ColumnError",
+    "ExplanetError",
+    "Intervention",
+    "LimitError",
+    "OptionError",
+    "PredicateError",
+    "Result",
+    "ResultError",
+    "SourceError",
+    "__version__",
+    "explain",
+    "intervene",
+    "load",
+    "mine",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,11 +1,13 @@
 """A source once it has been read: one typed relation in a private DuckDB database."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
-from explanet.model.errors import ColumnError, did_you_mean
+from explanet.model.errors import ColumnError, PredicateError, did_you_mean, first_line
 
 
 def new_database() -> duckdb.DuckDBPyConnection:
@@ -15,6 +17,15 @@ def new_database() -> duckdb.DuckDBPyConnection:
     )
     database.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return database
+
+
+@contextmanager
+def running_predicates() -> Iterator[None]:
+    """A user's expression can pass every check and still fail on a value, as a cast may."""
+    try:
+        yield
+    except (duckdb.DataError, duckdb.InvalidInputException, OSError) as error:
+        raise PredicateError(f"A condition fails on the data: {first_line(error)}") from None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,56 @@
+"""The command line: parse, call, print. Commands import the engine only when they run."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from explanet.cli import explaining
+from explanet.model.errors import ExplanetError
+from explanet.model.version import VERSION
+from explanet.model.wording import printable
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(explaining.commands)
+
+
+@app.callback(invoke_without_command=True)
+def explanet(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Find the segments of a table that make a metric deviate, and which of them account for it."""
+    if version or not context.invoked_subcommand:
+        typer.echo(f"explanet {VERSION}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """The exit status: 0, or 1 for a job that failed, or 2 for a command that is misspelt."""
+    try:
+        return int(app(arguments, prog_name="explanet", standalone_mode=False) or 0)
+    except ExplanetError as error:
+        return _fail(str(error), 1)
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except MemoryError:
+        return _fail("Out of memory. Try fewer --columns or a lower --max-candidates.", 1)
+    except typer.Abort:
+        return 130
+
+
+def main() -> None:
+    try:
+        status = run()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wants. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,128 @@
+"""The rows under study: those that meet `where` and have a target."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+
+from explanet.covers.target import Target, read_target
+from explanet.model.description import Condition, Description, Field
+from explanet.model.errors import ColumnError, SourceError, counted
+from explanet.model.metric import Integers, Metric, Scale
+from explanet.model.options import MetricOptions
+from explanet.model.sql import identifier
+from explanet.model.table import Table, running_predicates
+from explanet.model.types import kind_of
+
+PARTITION_ROWS = 1 << 18
+# Squares of the target, and of its smallest steps, must stay within a double.
+_LARGEST_TARGET = 1e120
+
+
+@dataclass(frozen=True)
+class Population:
+    table: Table
+    predicate: str
+    target: Target
+    rows: int
+    scale: Scale
+    is_centred: bool
+    notes: list[str]
+
+    def select_sql(self, expressions: Sequence[str]) -> str:
+        named = ", ".join(f"{sql} AS c{index}" for index, sql in enumerate(expressions))
+        # Filtering in a subquery keeps the names above from hiding a column of the source.
+        return f"SELECT {named} FROM (FROM source WHERE {self.predicate})"
+
+    def fetch(self, expressions: Sequence[str]) -> list[pa.ChunkedArray]:
+        """Whole columns, always in the same order of rows."""
+        with running_predicates():
+            fetched = self.table.database.sql(self.select_sql(expressions)).to_arrow_table()
+        return list(fetched.columns)
+
+    def partitions(self, expressions: Sequence[str]) -> Iterator[list[pa.Array]]:
+        """The same columns, a bounded number of rows at a time."""
+        with running_predicates():
+            running = self.table.database.sql(self.select_sql(expressions))
+            with running.to_arrow_reader(PARTITION_ROWS) as batches:
+                for batch in batches:
+                    yield batch.columns
+
+    def rows_of(self, subgroup: Description) -> pa.Table:
+        with running_predicates():
+            sql = f"FROM source WHERE {self.predicate} AND {subgroup.sql}"
+            return self.table.database.sql(sql).to_arrow_table()
+
+    @cached_property
+    def units(self) -> Integers:
+        return self.scale.units(self.fetch([self.target.sql])[0].to_numpy())
+
+    @cached_property
+    def metric(self) -> Metric:
+        return Metric.of(self.scale, self.units)
+
+    @property
+    def origin(self) -> float:
+        """Where the network's zero lies. At the mean, Celsius and Kelvin give one answer."""
+        return self.metric.mean if self.is_centred else 0.0
+
+
+def select_population(table: Table, options: MetricOptions) -> Population:
+    """Settle which rows count and what is averaged, or say why there is nothing to explain."""
+    column = table.column(options.target)
+    where = Description()
+    if options.where is not None:
+        from explanet.covers.parsing import parse_description
+
+        where = parse_description(options.where, table)
+    present, notes = _present(table, column, where)
+    predicate = Description([*where.terms, *present]).sql
+    target, target_notes = read_target(table, column, options.positive, predicate)
+
+    [(rows, infinite, low, high)] = table.database.execute(
+        "SELECT count(*), count_if(isinf(y)), min(y), max(y) "
+        f"FROM (SELECT {target.sql} AS y FROM (FROM source WHERE {predicate}))"
+    ).fetchall()
+    if infinite:
+        raise ColumnError(
+            f'The target "{column}" is infinite in {counted(infinite, "row")}. Mend the values, '
+            f"or leave them out with --where 'isfinite({identifier(column)})'."
+        )
+    if low == high:
+        raise ColumnError(f'The target "{column}" is constant: every row has {low:g}.')
+    if max(-low, high) > _LARGEST_TARGET or high - low < 1 / _LARGEST_TARGET:
+        raise ColumnError(
+            f'The target "{column}" runs from {low:g} to {high:g}. Rescale it: its values must be '
+            f"within {_LARGEST_TARGET:g} of zero and differ by at least {1 / _LARGEST_TARGET:g}."
+        )
+    scale = Scale.spanning(low, high, rows, sign=1 if options.direction == "high" else -1)
+    is_centred = options.preset != "paper"
+    return Population(
+        table, predicate, target, rows, scale, is_centred, [*table.notes, *notes, *target_notes]
+    )
+
+
+def _present(table: Table, column: str, where: Description) -> tuple[list[Condition], list[str]]:
+    """The condition that leaves out missing targets, if there are any, and notes on lost rows."""
+    name = identifier(column)
+    is_nan = f"isnan({name})" if kind_of(table.types[column]) == "float" else "FALSE"
+    with running_predicates():
+        [(everything, chosen, nulls, nans)] = table.database.execute(
+            f"SELECT count(*), count(*) FILTER ({where.sql}), "
+            f"count(*) FILTER ({where.sql} AND {name} IS NULL), "
+            f"count(*) FILTER ({where.sql} AND {is_nan}) FROM source"
+        ).fetchall()
+    if not everything:
+        raise SourceError(f"There are no rows in {table.name}.")
+    if not chosen:
+        raise SourceError(f"No row of {table.name} meets the condition {where}.")
+    if nulls + nans == chosen:
+        raise ColumnError(f'The target "{column}" is missing in every row.')
+    notes = []
+    if chosen < everything:
+        notes.append(f"Kept the {chosen:,} of {everything:,} rows where {where}.")
+    if not nulls + nans:
+        return [], notes
+    notes.append(f'Left out {counted(nulls + nans, "row")} where "{column}" is missing.')
+    return [Condition(Field(column, has_nan=nans > 0), "IS NOT NULL")], notes

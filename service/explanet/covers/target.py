@@ -1,0 +1,99 @@
+"""The target column as a number: itself, or 1 where it holds the positive value."""
+
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+
+from explanet.model.description import Condition, Field
+from explanet.model.errors import ColumnError, listing
+from explanet.model.sql import Value, identifier
+from explanet.model.table import Table
+from explanet.model.types import NUMBERS, kind_of
+
+_YES = {"yes", "y", "true", "t", "1"}
+_NO = {"no", "n", "false", "f", "0"}
+_VALUES_LISTED = 10_000
+
+
+@dataclass(frozen=True)
+class Target:
+    column: str
+    positive: Condition | None = None
+    """Set for a Boolean target: the rows that count as 1."""
+
+    @property
+    def sql(self) -> str:
+        if self.positive:
+            return f"CASE WHEN {self.positive.sql} THEN 1e0 ELSE 0e0 END"
+        return f"CAST({identifier(self.column)} AS DOUBLE PRECISION)"
+
+    def __str__(self) -> str:
+        return self.positive.prose if self.positive else self.column
+
+
+def read_target(
+    table: Table, column: str, positive: Value | None, population: str
+) -> tuple[Target, list[str]]:
+    """The target, and a note on which value counts as positive."""
+    kind, name = kind_of(table.types[column]), identifier(column)
+    if kind not in (*NUMBERS, "boolean", "text"):
+        raise ColumnError(
+            f'The target "{column}" is of type {table.types[column]}, which has no mean. '
+            "Choose a number, a Boolean or text."
+        )
+    if kind in NUMBERS and positive is None:
+        other = f"SELECT 1 FROM source WHERE {population} AND {name} NOT IN (0, 1) LIMIT 1"
+        if table.database.execute(other).fetchall():
+            return Target(column), []
+
+    value_sql = f"CAST({name} AS VARCHAR)" if kind == "text" else name
+    commonest_first = (
+        f"SELECT {value_sql} FROM source WHERE {population} "
+        f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {_VALUES_LISTED}"
+    )
+    values = [value for (value,) in table.database.execute(commonest_first).fetchall()]
+    chosen = _yes_values(column, values) if positive is None else _named(column, positive, values)
+    condition = Condition(Field(column), "=" if len(chosen) == 1 else "IN", tuple(sorted(chosen)))
+    others = [value for value in values if value not in chosen]
+    if not others:
+        raise ColumnError(f'The target "{column}" is constant: every row has {listing(values)}.')
+    note = f"{condition.prose} counts as positive"
+    if len(others) > 1:
+        return Target(column, condition), [f"{note}; {listing(others)} all count as negative."]
+    return Target(column, condition), [f"{note}."] if positive is None else []
+
+
+def _yes_values(column: str, values: list[Value]) -> list[Value]:
+    if len(values) == 1:
+        return values
+    if all(_folded(value) in _YES | _NO for value in values):
+        return [value for value in values if _folded(value) in _YES] or values
+    raise ColumnError(
+        f'The target "{column}" is text, with the values {listing(values)}. '
+        "Say which one to explain with --positive."
+    )
+
+
+def _named(column: str, positive: Value, values: list[Value]) -> list[Value]:
+    """The values that the user means. A command line gives even numbers and Booleans as text."""
+    wanted = _folded(positive)
+    if all(_folded(value) in _YES | _NO for value in values):
+        alike = _YES if wanted in _YES else _NO if wanted in _NO else set()
+        chosen = [value for value in values if _folded(value) in alike]
+    else:
+        chosen = [value for value in values if value == positive]
+        chosen = chosen or [value for value in values if _folded(value) == wanted]
+    if not chosen:
+        raise ColumnError(
+            f'The target "{column}" never has the value "{positive}". '
+            f"Its values are {listing(values)}."
+        )
+    return chosen
+
+
+def _folded(value: Value) -> str:
+    """One spelling for `Yes` and `yes`, or for `1` and `1.0`."""
+    text = str(value).strip().casefold()
+    try:
+        return str(Decimal(text).normalize())
+    except (InvalidOperation, ArithmeticError):
+        return text

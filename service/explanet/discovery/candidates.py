@@ -1,0 +1,148 @@
+"""The nodes of the network: found by our search, found by the paper's, or given by the user."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import NormalDist
+
+import numpy as np
+
+from explanet.covers.bitmaps import cover_digests, cover_totals
+from explanet.covers.population import Population
+from explanet.discovery.binned import BinnedRows, bin_rows
+from explanet.discovery.columns import profile_columns, skipped_notes
+from explanet.discovery.paper import paper_search
+from explanet.discovery.search import Findings, Plan, search
+from explanet.discovery.significance import Choices, SearchSpace
+from explanet.model.description import Description
+from explanet.model.errors import LimitError, counted
+from explanet.model.metric import Integers
+from explanet.model.options import ExplainOptions, MineOptions
+
+EXPLAIN_BUDGET = 5e9
+MINE_BUDGET = 1e11
+NEAR_DUPLICATE_OVERLAP = 0.75
+MAX_ALIASES = 20
+# Aliases take places in the search but not in the network, so the search is asked for more.
+_SPARE = 16
+
+
+@dataclass
+class Candidates:
+    descriptions: list[Description]
+    costs: list[float]
+    """What each p-value must be corrected by; see `significance`."""
+    notes: list[str]
+    aliases: dict[Description, list[Description]] = field(default_factory=dict)
+
+
+def find_candidates(population: Population, options: ExplainOptions) -> Candidates:
+    if options.subgroups is not None:
+        return _given(population, options.subgroups, options.max_candidates)
+    if options.preset == "paper":
+        return _published(population, options)
+    rows, space, notes = bin_rows(population, options)
+    return _earned(population, rows, space, notes, options)
+
+
+def top_subgroups(
+    population: Population, options: MineOptions
+) -> tuple[list[Description], Integers, Integers, list[str]]:
+    """The plain top-k by WRAcc: descriptions, sizes, totals and notes."""
+    if options.preset == "paper":
+        profiles = list(profile_columns(population, options))
+        found = paper_search(profiles, population.units, population.metric, options, options.top)
+        return *found, skipped_notes(profiles)
+    rows, _, notes = bin_rows(population, options)
+    findings = search(rows, Plan(options.depth, options.top, MINE_BUDGET, stop_at_budget=True))
+    if findings.exact_depth < options.depth:
+        raise LimitError(
+            f"An exact search of {len(rows.language.axes):,} columns is past the limit at depth "
+            f"{findings.exact_depth + 1}. Lower --depth or --bins, raise --min-support or choose "
+            "--columns; or use explain, which narrows the search by itself."
+        )
+    return findings.descriptions(), findings.sizes, findings.totals, notes
+
+
+def _earned(
+    population: Population,
+    rows: BinnedRows,
+    space: SearchSpace,
+    notes: list[str],
+    options: ExplainOptions,
+) -> Candidates:
+    """Subgroups whose every condition earns its place, one per cover."""
+    cap, language = options.max_candidates, rows.language
+    # A passenger condition could be any condition of the language, so the test allows for all.
+    level = min(options.significance / max(len(language.table), 1), 0.4)
+    plan = Plan(
+        options.depth,
+        cap * _SPARE,
+        EXPLAIN_BUDGET,
+        earning_z=-NormalDist().inv_cdf(level),
+        max_overlap=NEAR_DUPLICATE_OVERLAP,
+        per_set=max(32, cap // max(len(language.axes), 1)),
+    )
+    findings = search(rows, plan)
+    aliases = _merge_equal_covers(population, findings, cap + 1)
+    if findings.exact_depth < options.depth:
+        notes.append(
+            f"Searched every combination of up to {counted(findings.exact_depth, 'column')}, but "
+            "only the most promising larger ones. Fewer --columns allow a full search."
+        )
+    if len(aliases) > cap:
+        notes.append(_cap_note(cap))
+    kept = list(aliases)[:cap]
+    return Candidates(kept, [space.cost(each) for each in kept], notes, aliases)
+
+
+def _merge_equal_covers(
+    population: Population, findings: Findings, wanted: int
+) -> dict[Description, list[Description]]:
+    """At least the first `wanted` distinct covers, each with its other descriptions."""
+    sums = list(zip(findings.sizes.tolist(), findings.totals.tolist(), strict=True))
+    copies = Counter(sums)
+    if len(copies) > wanted:
+        # Equal covers have equal sums, so the rest can neither lead nor be aliases of leaders.
+        sums = sums[: sums.index(list(copies)[wanted])]
+    descriptions = findings.descriptions(len(sums))
+    tied = [each for each, own in zip(descriptions, sums, strict=True) if copies[own] > 1]
+    digests = dict(zip(tied, cover_digests(population, tied), strict=True))
+    by_cover: dict[object, list[Description]] = {}
+    for description, own in zip(descriptions, sums, strict=True):
+        by_cover.setdefault((own, digests.get(description)), []).append(description)
+    # A longer description of the same rows is a detour, not another name.
+    return {
+        first: [each for each in others if len(each.terms) == len(first.terms)][:MAX_ALIASES]
+        for first, *others in by_cover.values()
+    }
+
+
+def _published(population: Population, options: ExplainOptions) -> Candidates:
+    cap, profiles = options.max_candidates, list(profile_columns(population, options))
+    found, _, _ = paper_search(profiles, population.units, population.metric, options, cap + 1)
+    choices = {axis.field: Choices.of(axis) for each in profiles for axis, _ in each.fields}
+    space = SearchSpace(choices, options.depth)
+    notes = skipped_notes(profiles) + ([_cap_note(cap)] if len(found) > cap else [])
+    return Candidates(found[:cap], [space.cost(each) for each in found[:cap]], notes)
+
+
+def _given(population: Population, texts: tuple[str, ...], cap: int) -> Candidates:
+    from explanet.covers.parsing import parse_descriptions
+
+    descriptions = list(dict.fromkeys(parse_descriptions(texts, population.table)))
+    cost, notes = math.log(len(descriptions)), []
+    if repeats := len(texts) - len(descriptions):
+        notes.append(f"Left out {counted(repeats, 'repeat')} among the given subgroups.")
+    if len(descriptions) > cap:
+        sizes, totals = cover_totals(population, descriptions)
+        scores = population.metric.excess(sizes, totals) / np.sqrt(np.maximum(sizes, 1))
+        descriptions = [
+            descriptions[at] for at in np.sort(np.argsort(-scores, kind="stable")[:cap])
+        ]
+        notes.append(_cap_note(cap))
+    return Candidates(descriptions, [cost] * len(descriptions), notes)
+
+
+def _cap_note(cap: int) -> str:
+    return f"The network holds the best {cap:,} subgroups by WRAcc; --max-candidates sets how many."

@@ -1,0 +1,195 @@
+"""What each column is good for, judged by its type and its values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from explanet.covers.population import Population
+from explanet.discovery.axis import Axis
+from explanet.model.description import Field, Part
+from explanet.model.errors import ColumnError, counted, listing
+from explanet.model.options import Role, SearchOptions
+from explanet.model.progress import report
+from explanet.model.sql import identifier, literal
+from explanet.model.table import Table
+from explanet.model.types import MOMENTS, NUMBERS, has_time_zone, kind_of
+
+MAX_LEVELS = 1_000
+# Columns are fetched in groups of about this many values.
+_FETCH_VALUES = 1 << 24
+# The name ends in one of these words: `store_id`, `PassengerId`, `zip`.
+_CODE_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|code|zip|zipcode|postcode|sku|uuid|unnamed: 0)$)|[a-z](Id|ID|Key|Code)$"
+)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A column's role and the reason for it, with an axis for each field that it offers."""
+
+    column: str
+    role: Role
+    reason: str
+    fields: Sequence[tuple[Axis, pa.ChunkedArray]] = ()
+
+
+def chosen_columns(table: Table, target: str | None, options: SearchOptions) -> list[str]:
+    """The columns that the user's options leave for descriptions."""
+    wanted = table.types if options.columns is None else _named(table, options.columns)
+    unwanted = {target, *_named(table, options.ignore)}
+    columns = [column for column in table.types if column in wanted and column not in unwanted]
+    if not columns:
+        raise ColumnError(f'There is no column besides the target "{target}" to explain it by.')
+    return columns
+
+
+def _named(table: Table, names: Sequence[str]) -> set[str]:
+    """`a,b` is two columns, unless a column has that very name."""
+    parts = (
+        [name] if name in table.types or "," not in name else [*map(str.strip, name.split(","))]
+        for name in names
+    )
+    return {table.column(part) for own in parts for part in own}
+
+
+def profile_columns(population: Population, options: SearchOptions) -> Iterator[Profile]:
+    """One column after another, so that only a few are in memory at once."""
+    table = population.table
+    roles = {table.column(name): role for name, role in options.roles.items()}
+    columns = chosen_columns(table, population.target.column, options)
+    min_size = population.metric.min_size(options.min_support)
+    together = max(1, _FETCH_VALUES // population.rows)
+    for start in range(0, len(columns), together):
+        report("Profiling columns", start / len(columns))
+        fields = {name: _fields(table, name) for name in columns[start : start + together]}
+        wanted = [values_sql(table, field) for own in fields.values() for field in own]
+        fetched = iter(population.fetch(wanted) if wanted else ())
+        for column, own in fields.items():
+            measured = [measure(field, next(fetched)) for field in own]
+            yield _profile(table, column, measured, roles.get(column), min_size)
+
+
+def skipped_notes(profiles: Sequence[Profile]) -> list[str]:
+    """One note for each reason to skip a column."""
+    by_reason: dict[str, list[str]] = {}
+    for profile in profiles:
+        if profile.role == "skipped":
+            by_reason.setdefault(profile.reason, []).append(profile.column)
+    return [f"Skipped {listing(columns)}: {reason}." for reason, columns in by_reason.items()]
+
+
+def values_sql(table: Table, field: Field) -> str:
+    """The field in a type that Arrow carries without loss."""
+    name, column_type = identifier(field.column), table.types[field.column]
+    if field.part:
+        return field.sql
+    if column_type.id == "uuid":
+        return f"CAST({name} AS VARCHAR)"
+    if column_type.id in ("timestamp_s", "timestamp_ms"):
+        return f"CAST({name} AS TIMESTAMP)"
+    if column_type.id.endswith("hugeint"):
+        largest = literal(10**38 - 1)
+        return f"CASE WHEN {name} > {largest} THEN {largest} ELSE {name} END"
+    return name
+
+
+def measure(field: Field, column: pa.ChunkedArray) -> tuple[Axis, pa.ChunkedArray]:
+    """The field's distinct values, and the column with NaN as missing."""
+    if pa.types.is_floating(column.type):
+        values = column.to_numpy()
+        is_missing = np.isnan(values)
+        if np.count_nonzero(is_missing) > column.null_count:
+            field = replace(field, has_nan=True)
+            column = pa.chunked_array([pa.array(values, mask=is_missing)])
+    return Axis.of(field, column), column
+
+
+def _fields(table: Table, column: str) -> list[Field]:
+    column_type = table.types[column]
+    kind = kind_of(column_type)
+    if kind is None:
+        return []
+    parts: dict[str, list[Part]] = {
+        "date": ["weekday", "month"],
+        "timestamp": ["weekday", "month", "hour"],
+    }
+    zone = table.time_zones.get(column, "UTC") if has_time_zone(column_type) else None
+    return [Field(column), *(Field(column, part, zone) for part in parts.get(kind, ()))]
+
+
+def _profile(
+    table: Table,
+    column: str,
+    measured: list[tuple[Axis, pa.ChunkedArray]],
+    wanted: Role | None,
+    min_size: int,
+) -> Profile:
+    if not measured:
+        return Profile(column, "skipped", f"of type {table.types[column].id.upper()}")
+    (axis, values), *parts = measured
+    if axis.width == 1:
+        return Profile(column, "skipped", "constant" if axis.named else "always missing")
+    role, reason = (wanted, "as asked") if wanted else _role(table, axis, min_size)
+    if role == "skipped":
+        if wanted or not min_size <= axis.missing <= len(values) - min_size:
+            return Profile(column, role, reason)
+        only_presence = axis.with_levels(np.arange(0))
+        reason = f"{reason}, so only whether it is missing counts"
+        return Profile(column, "categorical", reason, [(only_presence, values)])
+    fields = [(_in_role(table, axis, role), values)]
+    fields += [(as_part(part), column) for part, column in parts if _repeats(part, axis)]
+    return Profile(column, role, reason, fields)
+
+
+def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
+    column = axis.field.column
+    kind, rows = kind_of(table.types[column]), int(axis.counts.sum())
+    distinct = counted(axis.named, "distinct value")
+    if kind in MOMENTS:
+        return "datetime", distinct
+    if table.categories.get(column):
+        return "ordered", "the source declares an order of its levels"
+    is_number = kind in NUMBERS and column not in table.categories
+    if is_number and not (_CODE_NAME.search(column) and _is_whole(axis)):
+        return "numeric", distinct
+    is_sparse = axis.named > MAX_LEVELS or (axis.named > rows / 5 and rows > 20)
+    if is_sparse and axis.counts.max() < max(min_size, 3):
+        is_unique = axis.named > rows / 2
+        return "skipped", "an id or free text" if is_unique else "too many values, all of them rare"
+    return "categorical", f"{distinct}, named like codes" if is_number else distinct
+
+
+def _is_whole(axis: Axis) -> bool:
+    return axis.lows.dtype.kind != "f" or bool(np.all(axis.lows == np.floor(axis.lows)))
+
+
+def _in_role(table: Table, axis: Axis, role: Role) -> Axis:
+    column = axis.field.column
+    kind = kind_of(table.types[column])
+    if (role == "numeric" and kind not in NUMBERS) or (role == "datetime") != (kind in MOMENTS):
+        raise ColumnError(
+            f'The column "{column}" is of type {table.types[column].id.upper()}, so it cannot be '
+            f"{role}. Convert it in the source, or choose another role."
+        )
+    if role == "categorical":
+        return axis
+    declared = table.categories.get(column)
+    if role == "ordered" and (declared or kind not in NUMBERS):
+        places = {level: place for place, level in enumerate(declared or ())}
+        order = np.argsort([places.get(level, 0) for level in axis.lows.tolist()], kind="stable")
+        return replace(axis.with_levels(order), is_ordered=True)
+    return replace(axis, is_ordered=True, has_thresholds=True)
+
+
+def as_part(axis: Axis) -> Axis:
+    is_ordered = axis.field.part != "weekday"
+    return replace(axis, is_ordered=is_ordered, has_thresholds=is_ordered)
+
+
+def _repeats(part: Axis, whole: Axis) -> bool:
+    """Whether the moments span more than one cycle of the part. If not, ranges say it all."""
+    days = {"hour": 1, "weekday": 7, "month": 365}[part.field.part or "hour"]
+    return part.named > 1 and bool(whole.lows[-1] - whole.lows[0] >= np.timedelta64(days, "D"))

@@ -1,0 +1,176 @@
+"""The options of every verb, declared once. Flags, docs and stored definitions derive from here."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from explanet.model.errors import LimitError, OptionError, did_you_mean
+from explanet.model.reading import ReadOptions
+
+MAX_DEPTH = 6
+MAX_BINS = 100
+MAX_CANDIDATES = 20_000
+MAX_TOP = 1_000_000
+PAPER_CANDIDATES = 5_000
+
+Teleport = Literal["nracc", "uniform", "size", "effect"]
+Method = Literal["seeds", "pagerank", "wracc", "nracc"]
+Role = Literal["numeric", "ordered", "categorical", "datetime", "skipped"]
+
+Texts = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
+]
+"""Several strings, where one alone need not be wrapped in a list."""
+
+
+class Options(ReadOptions):
+    """What every verb accepts: how to read the source."""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Validate a caller's keywords. `None` stands for the default."""
+        plain = {name: _plain(value) for name, value in given.items() if value is not None}
+        try:
+            return cls.model_validate(plain)
+        except ValidationError as invalid:
+            problem = invalid.errors()[0]
+        name = str(problem["loc"][0]) if problem["loc"] else ""
+        if problem["type"] == "extra_forbidden":
+            raise OptionError(
+                f'There is no option "{name}". {did_you_mean(name, cls.model_fields)}'
+            )
+        if problem["type"] == "missing":
+            raise OptionError(f'The option "{name}" is required.')
+        message = problem["msg"].removeprefix("Value error, ")
+        if not name:
+            raise OptionError(message)
+        is_limit = name in _LIMITED and problem["type"] in ("less_than_equal", "too_long")
+        value = "" if problem["type"] == "too_long" else f", not {problem['input']!r:.60}"
+        complaint = f'Option "{name}": {message[0].lower()}{message[1:]}{value}.'
+        raise (LimitError if is_limit else OptionError)(complaint)
+
+
+_LIMITED = ("depth", "bins", "max_candidates", "subgroups", "top")
+
+
+def _plain(value: object) -> object:
+    """NumPy and pandas values as the Python values that they stand for."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _pairs(value: object) -> object:
+    """A command line gives a mapping as `NAME=VALUE` strings."""
+    if isinstance(value, str | list | tuple):
+        pairs = (
+            str(each).rpartition("=") for each in ([value] if isinstance(value, str) else value)
+        )
+        return {name: setting for name, _, setting in pairs}
+    return value
+
+
+class MetricOptions(Options):
+    """Which rows to look at, and which number."""
+
+    target: str = Field(description="The column whose mean is to be explained.")
+    positive: bool | int | float | str | None = Field(
+        default=None,
+        description="The target's value that counts as 1; every other value counts as 0.",
+    )
+    direction: Literal["high", "low"] = Field(
+        default="high", description="Look for segments where the mean is high, or low."
+    )
+    where: str | None = Field(
+        default=None, description="A SQL condition: use only the rows that meet it."
+    )
+    preset: Literal["default", "paper"] = Field(
+        default="default", description="`paper` runs the published method unchanged."
+    )
+
+
+class SearchOptions(MetricOptions):
+    """Which subgroups to consider."""
+
+    columns: Texts | None = Field(
+        default=None, description="Describe subgroups by these columns only."
+    )
+    ignore: Texts = Field(default=(), description="Keep these columns out of descriptions.")
+    roles: Annotated[dict[str, Role], BeforeValidator(_pairs)] = Field(
+        default={},
+        description="COLUMN=ROLE: numeric, ordered, categorical, datetime or skipped.",
+    )
+    depth: int = Field(
+        default=3, ge=1, le=MAX_DEPTH, description="The most columns in one description."
+    )
+    min_support: float = Field(
+        default=0.01,
+        ge=0,
+        le=1,
+        description="The smallest share of the rows that a subgroup may hold.",
+    )
+    bins: int = Field(
+        default=6,
+        ge=2,
+        le=MAX_BINS,
+        description="How many equal-frequency bins a number is cut into.",
+    )
+    conditions: Literal["all", "equality"] = Field(
+        default="all", description="`equality` allows only one level or one bin per column."
+    )
+
+
+class MineOptions(SearchOptions):
+    """The options of `mine`."""
+
+    top: int = Field(default=100, ge=1, le=MAX_TOP, description="How many subgroups to return.")
+
+
+class RankOptions(Options):
+    """The options of PageRank and seed selection."""
+
+    alpha: float = Field(
+        default=0.7,
+        ge=0,
+        le=1,
+        description="The chance that PageRank follows an edge and does not jump.",
+    )
+    teleport: Teleport = Field(
+        default="nracc", description="What PageRank's jumps are proportional to."
+    )
+    k: int = Field(default=20, ge=1, description="How many seeds to select.")
+    seed: int = Field(
+        default=0, ge=0, lt=2**32, description="Fixes the random draws of seed selection."
+    )
+
+
+class ExplainOptions(RankOptions, SearchOptions):
+    """The options of `explain`."""
+
+    max_candidates: int = Field(
+        default=1_000,
+        ge=1,
+        le=MAX_CANDIDATES,
+        description="The most subgroups in the network; 5,000 with the paper preset.",
+    )
+    significance: float = Field(
+        default=0.05, gt=0, lt=1, description="The accepted chance of a finding on pure noise."
+    )
+    subgroups: Texts | None = Field(
+        default=None,
+        min_length=1,
+        max_length=MAX_CANDIDATES,
+        description="SQL conditions to use as the subgroups, in place of the search.",
+    )
+    engine: Literal["kernels", "sql"] = Field(
+        default="kernels",
+        description="`sql` computes the network in SQL alone: the same, but far slower.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fit_the_cap(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("subgroups") is not None:
+            return {"max_candidates": MAX_CANDIDATES, **given}
+        if given.get("preset") == "paper":
+            return {"max_candidates": PAPER_CANDIDATES, **given}
+        return given

@@ -1,0 +1,31 @@
+"""DuckDB's column types, sorted into the few kinds that are treated differently."""
+
+from typing import Literal
+
+from duckdb.sqltypes import DuckDBPyType
+
+Kind = Literal["boolean", "integer", "float", "decimal", "text", "date", "timestamp", "time"]
+
+_INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
+_KINDS: dict[str, Kind] = {
+    "boolean": "boolean",
+    **{sign + name: "integer" for name in _INTEGERS for sign in ("", "u")},
+    **dict.fromkeys(("float", "double"), "float"),
+    "decimal": "decimal",
+    **dict.fromkeys(("varchar", "enum", "uuid"), "text"),
+    "date": "date",
+    **{f"timestamp{end}": "timestamp" for end in ("", "_s", "_ms", "_ns", " with time zone")},
+    "time": "time",
+}
+
+NUMBERS: tuple[Kind, ...] = ("integer", "float", "decimal")
+MOMENTS: tuple[Kind, ...] = ("date", "timestamp", "time")
+
+
+def kind_of(column_type: DuckDBPyType) -> Kind | None:
+    """None for lists, structs, blobs and whatever else no condition can test."""
+    return _KINDS.get(column_type.id)
+
+
+def has_time_zone(column_type: DuckDBPyType) -> bool:
+    return column_type.id == "timestamp with time zone"

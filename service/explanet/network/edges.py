@@ -1,0 +1,107 @@
+"""The `edges` table: sums over all pairs of covers, and the weights that SQL derives from them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from explanet.covers.bitmaps import covers_by_partition
+from explanet.covers.population import Population
+from explanet.kernels.bitmaps import cover_sizes, cover_sums
+from explanet.model.description import Description
+from explanet.model.metric import Floats, Integers
+from explanet.model.progress import report
+from explanet.model.sql import literal, query
+from explanet.model.table import running_predicates
+from explanet.network.graph import Network
+from explanet.network.pair_sums import PairSums
+
+_BLOCK_PAIRS = 1 << 20
+
+
+class NodeSums(NamedTuple):
+    sizes: Integers
+    totals: Integers
+    squares: Integers
+
+
+def write_edges(
+    database: duckdb.DuckDBPyConnection,
+    population: Population,
+    descriptions: Sequence[Description],
+    engine: Literal["kernels", "sql"],
+) -> NodeSums:
+    """Fill `edges`, in order, for subgroups numbered from 1. Returns the sums of each alone."""
+    count, metric = len(descriptions), population.metric
+    nodes = NodeSums(*np.zeros((3, count), np.int64))
+    if not count:
+        return nodes
+    pairs = PairSums(count) if engine == "kernels" else None
+    for conditions, members, units in covers_by_partition(population, descriptions, "Overlaps"):
+        nodes.sizes[:] += cover_sizes(conditions, members)
+        nodes.totals[:] += cover_sums(conditions, members, units)
+        nodes.squares[:] += cover_sums(conditions, members, metric.squares(units))
+        if pairs:
+            pairs.add(conditions, members, units)
+
+    blocks = (
+        _kernel_sums(population, pairs, nodes) if pairs else _sql_sums(population, descriptions)
+    )
+    insert, done = query("edges").format(weight=query("weight")), 0
+    for block in blocks:
+        report("Weighing edges", done / count**2)
+        database.register("pair_sums", block)
+        database.execute(insert, {"rows": metric.rows, "sd": metric.sd}).fetchall()
+        done += len(block)
+    database.unregister("pair_sums")
+    return nodes
+
+
+def read_network(database: duckdb.DuckDBPyConnection, count: int) -> Network:
+    edges = database.sql(
+        "SELECT explained_id - 1 AS explained, explainer_id - 1 AS explainer, weight FROM edges"
+    ).fetchnumpy()
+    return Network.from_edges(count, *(np.asarray(column) for column in edges.values()))
+
+
+def _kernel_sums(population: Population, pairs: PairSums, nodes: NodeSums) -> Iterator[pa.Table]:
+    count, scale = len(nodes.sizes), population.scale
+    ids = np.arange(1, count + 1, dtype=np.int32)
+    zero = population.metric.mean_units if population.is_centred else scale.zero_units
+
+    def effects(sizes: Integers, totals: Integers) -> Floats:
+        return (totals - sizes * zero) * scale.unit
+
+    step = max(1, _BLOCK_PAIRS // count)
+    for start in range(0, count, step):
+        own = slice(start, start + step)
+        overlaps, totals = pairs.block(start, min(start + step, count))
+        yield pa.table(
+            {
+                "explained_id": np.repeat(ids[own], count),
+                "explainer_id": np.tile(ids, len(overlaps)),
+                "overlap": overlaps.ravel(),
+                "shared_total": effects(overlaps, totals).ravel(),
+                "explained_total": np.repeat(effects(nodes.sizes[own], nodes.totals[own]), count),
+                "explainer_size": np.tile(nodes.sizes, len(overlaps)),
+            }
+        )
+
+
+def _sql_sums(population: Population, descriptions: Sequence[Description]) -> Iterator[pa.Table]:
+    memberships = (
+        f"CASE WHEN {each.sql} THEN {id_} END" for id_, each in enumerate(descriptions, 1)
+    )
+    sql = query("pair_sums").format(
+        sign=population.scale.sign,
+        target=population.target.sql,
+        origin=f"({literal(population.origin)})",
+        memberships=f"[{', '.join(memberships)}]",
+        population=population.predicate,
+        count=len(descriptions),
+    )
+    with running_predicates():
+        for batch in population.table.database.sql(sql).to_arrow_reader(_BLOCK_PAIRS):
+            yield pa.table(batch)

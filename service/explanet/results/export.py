@@ -1,0 +1,51 @@
+"""The network for graph tools."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from explanet.model.errors import ResultError
+from explanet.model.wording import printable
+from explanet.results.files import PathLike, replacing
+from explanet.results.reader import Reader
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def to_networkx(result: Reader, edges_per_node: int | None) -> "nx.DiGraph":
+    """Nodes carry the columns of `subgroups`; edges run from explained to explainer."""
+    import networkx as nx
+
+    graph = nx.DiGraph()
+    for node in result.arrow("FROM subgroups ORDER BY subgroup_id").to_pylist():
+        known = {name: value for name, value in node.items() if value is not None}
+        graph.add_node(known.pop("subgroup_id"), **known)
+    strongest = """
+        QUALIFY ? >= row_number()
+            OVER (PARTITION BY explained_id ORDER BY weight DESC, explainer_id)
+        ORDER BY explained_id, explainer_id
+    """
+    if edges_per_node is None:
+        edges = result.arrow("FROM edges")
+    else:
+        edges = result.arrow(f"FROM edges {strongest}", [edges_per_node])
+    graph.add_edges_from(
+        (explained, explainer, {"weight": weight, "overlap": overlap})
+        for explained, explainer, weight, overlap in zip(*edges.to_pydict().values(), strict=True)
+    )
+    return graph
+
+
+def write_graphml(graph: "nx.DiGraph", path: PathLike) -> None:
+    import networkx as nx
+
+    file = Path(path).expanduser()
+    if file.exists() and file.suffix.lower() != ".graphml":
+        raise ResultError(f"Will not replace {path}, which is not a .graphml file.")
+    for _, node in graph.nodes(data=True):
+        # XML has no way to write most control characters.
+        node.update(
+            description=printable(node["description"]), predicate=printable(node["predicate"])
+        )
+    with replacing(path) as draft:
+        nx.write_graphml(graph, draft)

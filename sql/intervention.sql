@@ -1,0 +1,30 @@
+WITH marked AS (
+    SELECT
+        {target} - {origin} AS y,
+        ({explained}) IS TRUE AS in_explained,
+        ({explainer}) IS TRUE AS in_explainer
+    FROM (SELECT * FROM source WHERE {population})
+),
+sums AS (
+    SELECT
+        CAST({origin} AS DOUBLE) AS origin,
+        count(*) AS all_size,
+        count(*) FILTER (in_explained) AS explained_size,
+        count(*) FILTER (in_explainer) AS explainer_size,
+        count(*) FILTER (in_explained AND in_explainer) AS overlap,
+        fsum(y) AS all_total,
+        coalesce(fsum(y) FILTER (in_explained), 0) AS explained_total,
+        coalesce(fsum(y) FILTER (in_explainer), 0) AS explainer_total,
+        coalesce(fsum(y) FILTER (in_explained AND in_explainer), 0) AS shared_total,
+        coalesce(fsum(y * y) FILTER (in_explained), 0) AS explained_squares
+    FROM marked
+),
+pairs AS (
+    SELECT *, {sign} * ({weight}) AS weight FROM sums
+),
+{removals}
+SELECT
+    explained_size AS size, overlap,
+    {sign} * shared_total / nullif(overlap, 0) AS influence, weight AS explanation, z,
+    mean_before, mean_after, baseline_before, baseline_after, explained_away
+FROM removals

@@ -1,0 +1,40 @@
+CREATE VIEW explanations AS
+WITH run AS (
+    SELECT *, CASE direction WHEN 'high' THEN 1 ELSE -1 END AS sign
+    FROM runs ORDER BY run_id DESC LIMIT 1
+),
+pairs AS (
+    SELECT
+        edges.explained_id, edges.explainer_id,
+        s.description AS explained, t.description AS explainer, edges.weight, edges.overlap,
+        run."rows" AS all_size, run."rows" * (run.mean - run.origin) AS all_total, run.origin,
+        s.size AS explained_size, s.size * (s.mean - run.origin) AS explained_total,
+        t.size AS explainer_size, t.size * (t.mean - run.origin) AS explainer_total,
+        s.size * (s.sd ** 2 + (s.mean - run.origin) ** 2) AS explained_squares,
+        -- The weight's definition, solved for the total that S and T share.
+        run.sign * edges.weight + s.size * (s.mean - run.origin) * t.share AS shared_total
+    FROM edges
+    JOIN subgroups AS s ON s.subgroup_id = edges.explained_id
+    JOIN subgroups AS t ON t.subgroup_id = edges.explainer_id
+    CROSS JOIN run
+    WHERE edges.explained_id != edges.explainer_id
+),
+{removals}
+SELECT
+    explained_id, explainer_id, explained, explainer, weight, z, overlap,
+    mean_before, mean_after, baseline_before, baseline_after, explained_away
+FROM removals;
+
+COMMENT ON VIEW explanations IS 'One row per edge between two subgroups: what removing the explainer''s rows does.';
+COMMENT ON COLUMN explanations.explained_id IS 'The subgroup S that is explained.';
+COMMENT ON COLUMN explanations.explainer_id IS 'The subgroup T whose rows are removed.';
+COMMENT ON COLUMN explanations.explained IS 'The description of S.';
+COMMENT ON COLUMN explanations.explainer IS 'The description of T.';
+COMMENT ON COLUMN explanations.weight IS 'As in edges.';
+COMMENT ON COLUMN explanations.z IS 'The weight in standard deviations of the weight of a random T. It is not corrected for the search.';
+COMMENT ON COLUMN explanations.overlap IS 'The number of rows in both.';
+COMMENT ON COLUMN explanations.mean_before IS 'The mean of S.';
+COMMENT ON COLUMN explanations.mean_after IS 'The mean of S without T; NULL if no row is left.';
+COMMENT ON COLUMN explanations.baseline_before IS 'The mean of all rows.';
+COMMENT ON COLUMN explanations.baseline_after IS 'The mean of all rows without T.';
+COMMENT ON COLUMN explanations.explained_away IS 'From 0 to 1: how much of the gap between S and the other rows closes without T.';

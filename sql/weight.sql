@@ -1,0 +1,1 @@
+shared_total - explained_total * explainer_size / all_size
