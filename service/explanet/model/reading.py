@@ -35,6 +35,9 @@ class ReadOptions(BaseModel):
     skip_rows: int | None = Field(
         default=None, ge=0, description="The number of rows above the header."
     )
+    header_rows: int | None = Field(
+        default=None, ge=0, description="The number of rows that name the columns; 0 for no header."
+    )
     skip_footer: int | None = Field(
         default=None,
         ge=0,
@@ -43,3 +46,12 @@ class ReadOptions(BaseModel):
     null_values: tuple[str, ...] = Field(
         default=(), description="Text that means a missing value in every column, such as '?'."
     )
+
+
+def flag(option: str) -> str:
+    """An option as messages and the command line spell it.
+
+    >>> flag("date_format")
+    '--date-format'
+    """
+    return "--" + option.replace("_", "-")

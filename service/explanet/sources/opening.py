@@ -1,0 +1,75 @@
+"""Hand a source to its reader, and turn whatever goes wrong into one line."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from typing import Protocol, TypeAlias
+
+import duckdb
+import pyarrow as pa
+
+from explanet.model.errors import LimitError, SourceError, first_line
+from explanet.model.reading import ReadOptions, flag
+from explanet.model.table import Table, new_database
+from explanet.sources.databases import read_relation
+from explanet.sources.formats import find_files, refuse_address
+from explanet.sources.frames import frame_name, read_frame
+
+
+class ArrowStream(Protocol):
+    """A table that Arrow can read, as those of pandas, Polars and PyArrow are."""
+
+    def __arrow_c_stream__(self) -> object: ...
+
+
+Source: TypeAlias = str | os.PathLike[str] | duckdb.DuckDBPyRelation | ArrowStream
+
+
+def open_table(source: Source, options: ReadOptions) -> Table:
+    """The source as the table or view `source` in a database of its own."""
+    if isinstance(source, str | os.PathLike):
+        source = name = os.fsdecode(source)
+        refuse_address(name)
+    else:
+        name = "the relation" if isinstance(source, duckdb.DuckDBPyRelation) else frame_name(source)
+    database = _private_database()
+    try:
+        return _read(database, source, name, options)
+    except BaseException as error:
+        database.close()  # Lets go of an attached file, however long the traceback lives.
+        if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
+            raise LimitError(
+                f"{name} does not fit in memory. Save it as Parquet, which is read in place."
+            ) from error
+        if isinstance(error, duckdb.Error | pa.ArrowException | OSError | UnicodeError):
+            raise SourceError(f"Cannot read {name}: {first_line(error)}") from error
+        raise
+
+
+def _read(
+    database: duckdb.DuckDBPyConnection, source: Source, name: str, options: ReadOptions
+) -> Table:
+    if isinstance(source, str):
+        file_format, files = find_files(source)
+        _check_options(options, file_format.options, f"{name}, which is {file_format.called}")
+        return file_format.read(database, files, name, options)
+    _check_options(options, (), name)
+    if isinstance(source, duckdb.DuckDBPyRelation):
+        return read_relation(database, source, name)
+    return read_frame(database, source, name)
+
+
+def _check_options(options: ReadOptions, allowed: tuple[str, ...], source: str) -> None:
+    for option, field in ReadOptions.model_fields.items():
+        if option not in allowed and getattr(options, option) != field.default:
+            raise SourceError(f"{flag(option)} does not apply to {source}. Leave it out.")
+
+
+def _private_database() -> duckdb.DuckDBPyConnection:
+    """A database that spills into a folder of its own, not into the working directory."""
+    database = new_database()
+    folder = tempfile.mkdtemp(prefix="explanet-")
+    weakref.finalize(database, shutil.rmtree, folder, ignore_errors=True)
+    database.execute("SET temp_directory = ?", [folder])
+    return database

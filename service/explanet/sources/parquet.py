@@ -1,0 +1,74 @@
+"""Parquet files: copied if small, else read in place."""
+
+import glob
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from explanet.model.errors import SourceError, first_line
+from explanet.model.reading import ReadOptions
+from explanet.model.sql import literal
+from explanet.model.table import Table
+from explanet.sources.schema import (
+    check_width,
+    ordered_levels,
+    renaming_notes,
+    source_types,
+    time_zones,
+)
+
+# A copy is quicker to scan, and is safe from changes to the files.
+MOST_CELLS_TO_COPY = 10_000_000
+
+
+def read_parquet(
+    database: duckdb.DuckDBPyConnection, files: list[Path], name: str, options: ReadOptions
+) -> Table:
+    schemas, sizes = zip(*map(_schema_and_rows, files), strict=True)
+    schema = schemas[0]
+    check_width(len(schema), name)
+    # DuckDB would cast every part to the types of the first, and so round fractions.
+    unlike = [file for file, other in zip(files, schemas, strict=True) if not other.equals(schema)]
+    paths = ", ".join(literal(glob.escape(str(file.absolute()))) for file in files)
+    rows = f"FROM read_parquet([{paths}], union_by_name = {literal(bool(unlike))})"
+    kind = "TABLE" if sum(sizes) * len(schema) <= MOST_CELLS_TO_COPY else "VIEW"
+    database.execute(f"CREATE {kind} source AS {rows}")
+
+    types = source_types(database)
+    check_width(len(types), name)
+    notes = renaming_notes(schema.names, list(types))
+    if unlike:
+        notes.append(
+            f"The columns of {unlike[0]} differ from those of {files[0]}. "
+            "They were matched by name, and given types that hold the values of all parts."
+        )
+    # Arrow forgets that a column of numbers was categorical, but pandas keeps its own record.
+    recorded = (schema.pandas_metadata or {}).get("columns", ())
+    categorical = {entry["name"] for entry in recorded if entry["pandas_type"] == "categorical"}
+    categories = {
+        column: None if unlike else _levels(files, field)
+        for column, field in zip(types, schema, strict=False)
+        if pa.types.is_dictionary(field.type) or field.name in categorical
+    }
+    return Table(database, name, types, notes, categories, time_zones(types, schema))
+
+
+def _schema_and_rows(file: Path) -> tuple[pa.Schema, int]:
+    try:
+        with file.open("rb") as stream:
+            opened = pq.ParquetFile(stream)
+            return opened.schema_arrow, opened.metadata.num_rows
+    except pa.ArrowInvalid as error:
+        raise SourceError(f"{file} is not a whole Parquet file: {first_line(error)}") from error
+
+
+def _levels(files: list[Path], field: pa.Field) -> list[object] | None:
+    if not (pa.types.is_dictionary(field.type) and field.type.ordered):
+        return None
+    chunks = []
+    for file in files:
+        with file.open("rb") as stream:
+            chunks += pq.ParquetFile(stream).read([field.name])[0].chunks
+    return ordered_levels(chunks)
