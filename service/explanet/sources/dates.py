@@ -15,7 +15,9 @@ from explanet.sources.wording import excerpt
 _ISO = r"\d{4}-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?)?"
 _ISO_WITH_ZONE = rf"{_ISO}:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)"
 _TIME = r"\d\d:\d\d|\d\d?:\d\d:\d\d(\.\d+)?"
-_STARTS_LIKE_DATE = r"(\d{1,4}[-/. ](\d\d?|\pL{3,9})[-/. ]\d|\pL{3,9} \d\d?,? \d{4}|\d\d?:\d\d).*"
+_STARTS_LIKE_DATE = (
+    r"(\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d|[A-Za-z]{3,9} \d\d?,? \d{4}|\d\d?:\d\d).*"
+)
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _ORDERS = ("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d")
@@ -25,7 +27,14 @@ _FORMATS = (
     *(f"%{month} %d{comma} %Y" for month in "bB" for comma in (",", "")),
 )
 # DuckDB's %Y also takes the 26 of 01/02/26, as a year of the first century.
-_FIELDS = {"Y": r"\d{4}", "y": r"\d\d", "m": r"\d\d?", "d": r"\d\d?", "b": r"\pL{3}", "B": r"\pL+"}
+_FIELDS = {
+    "Y": r"\d{4}",
+    "y": r"\d\d",
+    "m": r"\d\d?",
+    "d": r"\d\d?",
+    "b": r"[A-Za-z]{3}",
+    "B": r"[A-Za-z]+",
+}
 
 
 def read_dates(database: duckdb.DuckDBPyConnection, name: str, texts: pa.Array) -> Reading | None:

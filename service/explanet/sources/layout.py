@@ -123,7 +123,7 @@ def _table_in(grid: Grid, options: ReadOptions, notes: list[str]) -> pa.Table:
     _check_lengths(grid, header, rows, has_values)
     if options.header_rows is None:
         _check_header(grid, header[0], rows)
-    if gaps := rows[-1] - rows[0] + 1 - len(rows):
+    if gaps := int(rows[-1] - rows[0]) + 1 - len(rows):
         notes.append(f"Left out {counted(gaps, 'empty row')}.")
     if len(header) and width > 1 and len(repeats := _repeats(grid, header[0], rows)):
         notes.append(f"Left out {counted(len(repeats), 'repeat')} of the header.")

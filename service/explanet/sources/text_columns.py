@@ -62,7 +62,7 @@ class _TextColumn:
     def _why_text(self, reading: Reading | None) -> list[str]:
         """A remark if the column is so nearly typed that the user may expect it to be."""
         if reading is None:
-            units = pc.extract_regex(self.values, r"^-?[\d.,]+ (?P<unit>\pL+)$")
+            units = pc.extract_regex(self.values, r"^-?[\d.,]+ (?P<unit>[A-Za-z]+)$")
             if len(units) > 3 and not units.null_count and len(units.field(0).unique()) == 1:
                 unit = excerpt(units.field(0)[0].as_py())
                 return [f'kept as text because of the unit "{unit}" beside each number']
@@ -154,7 +154,7 @@ def _best_reading(
 
 def _composed(texts: pa.Array) -> pa.Array:
     """One spelling for an accented letter, which macOS writes as two characters."""
-    if not pc.match_substring_regex(texts, r"\pM|[\x{1100}-\x{11ff}]").true_count:
+    if not pc.match_substring_regex(texts, r"[^\x00-\x{2ff}]").true_count:
         return texts
     composed = [text and unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
     return pa.array(composed, texts.type)
