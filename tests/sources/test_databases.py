@@ -44,3 +44,11 @@ def test_a_relation_keeps_its_types_and_outlives_its_connection(read):
         table = read(database.sql(ROWS)).table
     assert [kind.id for kind in table.types.values()] == ["enum", "hugeint", "uuid"]
     assert table.database.sql("SELECT size, n FROM source").fetchall() == [("L", 2)]
+
+
+def test_a_relation_keeps_values_that_arrow_cannot_hold(read):
+    rows = f"SELECT '101'::BIT a, '10:00:00+02'::TIMETZ b, {2**127}::UHUGEINT c, 5::BIGNUM d"
+    with duckdb.connect() as database:
+        table = read(database.sql(rows)).table
+    as_text = table.database.sql("SELECT COLUMNS(*)::VARCHAR FROM source").fetchall()
+    assert as_text == [("101", "10:00:00+02", str(2**127), "5")]

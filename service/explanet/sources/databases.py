@@ -11,6 +11,7 @@ from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 from explanet.sources.schema import check_width, register, renaming_notes, source_types
 
+_SPOILT_BY_ARROW = ("bignum", "bit", "time with time zone", "uhugeint")
 _TABLES_SQL = """
     SELECT table_schema, table_name FROM information_schema.tables
     WHERE table_catalog = current_database() ORDER BY ALL
@@ -42,7 +43,12 @@ def read_relation(
 ) -> Table:
     check_width(len(relation.columns), name)
     # A projection is run afresh, even if the user has fetched some of the relation's rows.
-    notes = register(database, "carried", relation.project("*").to_arrow_table())
+    carried = ", ".join(
+        f"#{position}::VARCHAR" if column_type.id in _SPOILT_BY_ARROW else f"#{position}"
+        for position, column_type in enumerate(relation.types, start=1)
+    )
+    rows = relation.project(carried).to_arrow_table().rename_columns(relation.columns)
+    notes = register(database, "carried", rows)
     # Arrow carries ENUM, UUID, HUGEINT and others as the nearest type that it has.
     columns = ", ".join(
         f"CAST({column} AS {column_type}) AS {column}"

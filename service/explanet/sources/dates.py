@@ -12,8 +12,10 @@ from explanet.model.sql import literal
 from explanet.sources.readings import Reading, count_matches, matches, only
 from explanet.sources.wording import excerpt
 
-_ISO = r"\d{4}-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?)?"
-_ISO_WITH_ZONE = rf"{_ISO}:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)"
+_ISO_DAY = r"\d{4}-\d\d-\d\d"
+_ISO_CLOCK = r"[T ]\d\d?:\d\d(:\d\d(\.\d+)?)?"
+_ISO = f"{_ISO_DAY}({_ISO_CLOCK})?"
+_ISO_WITH_ZONE = rf"{_ISO_DAY}{_ISO_CLOCK} ?(Z|UTC|[-+]\d\d(:?\d\d)?)"
 _TIME = r"\d\d:\d\d|\d\d?:\d\d:\d\d(\.\d+)?"
 _STARTS_LIKE_DATE = (
     r"(\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d|[A-Za-z]{3,9} \d\d?,? \d{4}|\d\d?:\d\d).*"

@@ -24,7 +24,7 @@ def read_text(file: Path, encoding: str | None) -> str:
         ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise SourceError(f"{file} is not a whole gzip file: {error}.") from error
-    if not text or text.isspace():
+    if not text.lstrip(" \n\t,;|"):
         raise SourceError(f"{file} is empty.")
     if "\0" in text[:1000].partition("\n")[0]:
         raise SourceError(

@@ -32,7 +32,7 @@ class Notation:
         # The third way to write the whole part is the Indian one: 12,34,567.
         indian = r"|[1-9]\d?(,\d\d)+,\d{3}" if "," in self.thousands else ""
         whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+{indian})"
-        return rf"-?(({whole}({point}\d+)?|{point}\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
+        return rf"-?(({whole}({point}\d*)?|{point}\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
 
 
 def notations(options: ReadOptions) -> list[Notation]:
@@ -118,7 +118,7 @@ def _converted(texts: pa.Array, notation: Notation, remarks: list[str]) -> Readi
         remarks.append("read with a separator between thousands")
 
     if count_matches(texts, _INTEGER) < len(texts) - texts.null_count:
-        if count_matches(texts, rf"-?\d{{{_EXACT_IN_DOUBLE + 2},}}"):
+        if count_matches(texts, rf"-?\d{{{_EXACT_IN_DOUBLE + 1},}}"):
             remarks.append(f"long integers among fractions keep {_EXACT_IN_DOUBLE} digits")
         return Reading(texts.cast(pa.float64()), tuple(remarks))
     if count_matches(texts, rf"-?\d{{{_EXACT_IN_HUGEINT + 1},}}"):

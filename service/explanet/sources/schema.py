@@ -45,7 +45,7 @@ def renaming_notes(given: Sequence[str], names: Sequence[str]) -> list[str]:
         if old != new
     ]
     shown = ", ".join(changes[:5]) + (f" and {len(changes) - 5:,} more" * (len(changes) > 5))
-    return [f"Renamed {shown}: column names must differ, in more than case."] if changes else []
+    return [f"Renamed {shown}: each column needs a name of its own."] if changes else []
 
 
 def source_types(database: duckdb.DuckDBPyConnection) -> dict[str, DuckDBPyType]:
