@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint check bench
+.PHONY: demo test lint check bench quality
 
 demo: .venv/demo build/flights.csv  ## Explain the arrival delays of New York's flights in 2013
 	$(BIN)/explanet explain build/flights.csv --target arr_delay \
@@ -21,6 +21,9 @@ check: lint test
 
 bench: .venv/dev .venv-peer/ready  ## DATA=folder adds the public tables that docs/performance.md lists
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.speed $(if $(DATA),--data $(DATA)) $(ONLY)
+
+quality: .venv/dev .venv-peer/ready  ## DATA=folder adds the public tables that docs/quality.md lists
+	$(BIN)/python -m benchmarks.quality $(if $(DATA),--data $(DATA)) $(if $(RUNS),--runs $(RUNS)) $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -12,7 +12,7 @@ APRIORI = ps.Apriori()
 APRIORI.use_vectorization = False
 
 
-def search(table, selectors, top, min_support):
+def search(table, selectors, top, min_support, beam):
     is_boolean = table.y.dtype == bool
     task = ps.SubgroupDiscoveryTask(
         table,
@@ -25,7 +25,8 @@ def search(table, selectors, top, min_support):
         constraints=[ps.MinSupportConstraint(min_support * len(table))],
     )
     to_wracc = (len(table) ** 0.5 if is_boolean else 1) / table.y.std()
-    return [(quality * to_wracc, each) for quality, each, *_ in APRIORI.execute(task).results]
+    algorithm = ps.BeamSearch(beam_width=top) if beam else APRIORI
+    return [(quality * to_wracc, each) for quality, each, *_ in algorithm.execute(task).results]
 
 
 def sql(selector):
@@ -41,26 +42,26 @@ def sql(selector):
     return name + " = '" + str(selector.attribute_value).replace("'", "''") + "'"
 
 
-def main(path, top, min_support, repeats):
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    table = table.astype(dict.fromkeys(table.select_dtypes(exclude=["number", "bool"]), "category"))
+def timed_search(table, top, min_support, repeats, thresholds, beam):
     times = []
-    for _ in range(int(repeats)):
+    for _ in range(repeats):
         start = perf_counter()
-        selectors = ps.create_selectors(table, nbins=6, ignore=["y"])
-        found = search(table, selectors, int(top), float(min_support))
+        selectors = ps.create_selectors(table, 6, intervals_only=not thresholds, ignore=["y"])
+        found = search(table, selectors, top, min_support, beam)
         times.append(perf_counter() - start)
-    predicates = [" AND ".join(map(sql, each.selectors)) or "TRUE" for _, each in found[:20]]
-    print(
-        json.dumps(
-            {
-                "seconds": min(times),
-                "wracc": [score for score, _ in found],
-                "predicates": predicates,
-            }
-        )
-    )
+    return {
+        "seconds": min(times),
+        "wracc": [score for score, _ in found],
+        "predicates": [" AND ".join(map(sql, each.selectors)) or "TRUE" for _, each in found[:20]],
+    }
+
+
+def main(folder, **settings):
+    table = pd.read_csv(f"{folder}/columns.csv", keep_default_na=False, na_values=[""])
+    table = table.astype(dict.fromkeys(table.select_dtypes(exclude=["number", "bool"]), "category"))
+    targets = pd.read_csv(f"{folder}/targets.csv")
+    print(json.dumps([timed_search(table.assign(y=y), **settings) for _, y in targets.items()]))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(**json.loads(sys.argv[1]))
