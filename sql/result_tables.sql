@@ -7,7 +7,7 @@ COMMENT ON COLUMN explanet_format.version IS 'The version of the file format.';
 CREATE TABLE runs (
     run_id INTEGER, started_at TIMESTAMP, finished_at TIMESTAMP, source VARCHAR,
     fingerprint VARCHAR, options VARCHAR, population VARCHAR, target VARCHAR, target_sql VARCHAR,
-    direction VARCHAR, "rows" BIGINT, mean DOUBLE, sd DOUBLE, origin DOUBLE, versions VARCHAR,
+    is_boolean BOOLEAN, direction VARCHAR, "rows" BIGINT, mean DOUBLE, sd DOUBLE, origin DOUBLE, versions VARCHAR,
     notes VARCHAR[]
 );
 COMMENT ON TABLE runs IS 'One row per run. The other tables hold the latest one.';
@@ -20,6 +20,7 @@ COMMENT ON COLUMN runs.options IS 'The options, as JSON.';
 COMMENT ON COLUMN runs.population IS 'SQL that selects the rows analysed from the source.';
 COMMENT ON COLUMN runs.target IS 'The target column, or the condition that counts as 1.';
 COMMENT ON COLUMN runs.target_sql IS 'SQL for the number that is averaged.';
+COMMENT ON COLUMN runs.is_boolean IS 'Whether that number is 0 or 1, so that means are rates.';
 COMMENT ON COLUMN runs.direction IS 'Whether high or low means were sought.';
 COMMENT ON COLUMN runs."rows" IS 'The number of rows analysed.';
 COMMENT ON COLUMN runs.mean IS 'The target''s mean over those rows.';
@@ -74,3 +75,17 @@ COMMENT ON COLUMN edges.explained_id IS 'The subgroup S that is explained.';
 COMMENT ON COLUMN edges.explainer_id IS 'The subgroup T that explains it.';
 COMMENT ON COLUMN edges.weight IS 'How much more of S''s total goes with T''s rows than with as many random rows.';
 COMMENT ON COLUMN edges.overlap IS 'The number of rows in both.';
+
+CREATE TABLE driver_effects (
+    rank INTEGER, subgroup_id INTEGER, effect DOUBLE, effect_low DOUBLE, effect_high DOUBLE,
+    effect_p_value DOUBLE, explained_share DOUBLE, variance_share DOUBLE
+);
+COMMENT ON TABLE driver_effects IS 'One row per driver: the columns that drivers adds to subgroups.';
+COMMENT ON COLUMN driver_effects.rank IS 'From 1, by falling explained_share.';
+COMMENT ON COLUMN driver_effects.subgroup_id IS 'The subgroup.';
+COMMENT ON COLUMN driver_effects.effect IS 'How much the driver adds to the target, with the other drivers held fixed.';
+COMMENT ON COLUMN driver_effects.effect_low IS 'The lower end of a 95% interval, which does not allow for the search.';
+COMMENT ON COLUMN driver_effects.effect_high IS 'The upper end of that interval.';
+COMMENT ON COLUMN driver_effects.effect_p_value IS 'The p-value given the other drivers, corrected for the whole search.';
+COMMENT ON COLUMN driver_effects.explained_share IS 'Its share of the distance between the overall mean and the level without any driver. Sums to 1.';
+COMMENT ON COLUMN driver_effects.variance_share IS 'Its share of the target''s variance. Sums to R squared.';

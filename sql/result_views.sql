@@ -38,3 +38,23 @@ COMMENT ON COLUMN explanations.mean_after IS 'The mean of S without T; NULL if n
 COMMENT ON COLUMN explanations.baseline_before IS 'The mean of all rows.';
 COMMENT ON COLUMN explanations.baseline_after IS 'The mean of all rows without T.';
 COMMENT ON COLUMN explanations.explained_away IS 'From 0 to 1: how much of the gap between S and the other rows closes without T.';
+
+CREATE VIEW drivers AS
+SELECT rank, subgroups.*, driver_effects.* EXCLUDE (rank, subgroup_id)
+FROM driver_effects JOIN subgroups USING (subgroup_id)
+ORDER BY rank;
+
+COMMENT ON VIEW drivers IS 'The few subgroups that together account for the deviation.';
+
+CREATE VIEW look_alikes AS
+SELECT
+    rank, explainer_id AS driver_id, explainer AS driver,
+    explained_id AS subgroup_id, explained AS description,
+    explanations.* EXCLUDE (explained_id, explainer_id, explained, explainer)
+FROM explanations JOIN driver_effects ON driver_effects.subgroup_id = explainer_id
+WHERE explained_away >= 0.5 AND explained_id NOT IN (SELECT subgroup_id FROM driver_effects)
+ORDER BY rank, explained_away DESC, explained_id;
+
+COMMENT ON VIEW look_alikes IS 'One row per driver and subgroup of which it explains at least half away.';
+COMMENT ON COLUMN look_alikes.driver_id IS 'The driver''s subgroup_id.';
+COMMENT ON COLUMN look_alikes.driver IS 'The driver''s description.';

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from explanet.covers.measures import measures, nullable, standard_deviations
+from explanet.covers.measures import measures, nullable
+from explanet.covers.moments import means_of
 from explanet.covers.population import select_population
-from explanet.discovery.candidates import find_candidates, top_subgroups
+from explanet.discovery.candidates import top_subgroups
+from explanet.discovery.discovering import discover
 from explanet.discovery.significance import p_values
-from explanet.model.errors import ResultError
-from explanet.model.options import ExplainOptions, MetricOptions, MineOptions, Options
+from explanet.model.errors import ResultError, listing
+from explanet.model.options import ExplainOptions, MetricOptions, MineOptions, SourceOptions
+from explanet.model.paths import PathLike
 from explanet.model.progress import report
 from explanet.model.reading import ReadOptions
 from explanet.model.table import Table
@@ -18,8 +21,9 @@ from explanet.network.edges import write_edges
 from explanet.network.intervention import Intervention, run_intervention
 from explanet.network.ranking import Ranker
 from explanet.results import tables
-from explanet.results.files import PathLike, read_result
-from explanet.results.result import Result, as_frame
+from explanet.results.files import read_result
+from explanet.results.frames import as_frame
+from explanet.results.result import Result
 from explanet.sources import Source, fingerprint, open_table
 
 if TYPE_CHECKING:
@@ -39,18 +43,22 @@ def explain_table(table: Table, options: ExplainOptions) -> Result:
     started_at = tables.now()
     population = select_population(table, options)
     metric = population.metric
-    candidates = find_candidates(population, options)
+    candidates, drivers = discover(population, options)
     nodes = candidates.descriptions
 
     database = tables.empty_result()
     sums = write_edges(database, population, nodes, options.engine)
-    figures = measures(metric, nodes, sums.sizes, sums.totals)
-    figures["sd"] = nullable(standard_deviations(metric, *sums))
+    figures = measures(metric, nodes, sums.sizes, sums.totals, sums.means)
+    figures["sd"] = nullable(sums.standard_deviations)
     figures["p_value"] = nullable(
         p_values(metric, population.units, sums.sizes, sums.totals, candidates.costs)
     )
     tables.write_subgroups(database, nodes, figures, candidates.aliases)
-    notes = [*population.notes, *candidates.notes]
+    driver_ids = [nodes.index(rule.description) + 1 for rule in drivers.rules]
+    tables.write_drivers(database, driver_ids, drivers.figures)
+    notes = [*population.notes, *candidates.notes, *drivers.notes]
+    if empty := [each for each, size in zip(nodes, sums.sizes, strict=True) if not size]:
+        notes.append(f"No row meets {listing(empty, most=3)}.")
     tables.write_run(database, population, started_at, notes)
     tables.store_ranking(database, Ranker(database), options)
     return Result(database, population)
@@ -64,7 +72,8 @@ def mine(source: Source, target: str, **options: Any) -> "pd.DataFrame":
     settings = MineOptions.of({"target": target, **options})
     population = select_population(read(source, settings), settings)
     descriptions, sizes, totals, notes = top_subgroups(population, settings)
-    found = as_frame(pa.table(measures(population.metric, descriptions, sizes, totals)))
+    means = means_of(population, descriptions, sizes, totals)
+    found = as_frame(pa.table(measures(population.metric, descriptions, sizes, totals, means)))
     found.attrs["notes"] = [*population.notes, *notes]
     return found
 
@@ -92,7 +101,7 @@ def load(path: PathLike, source: Source | None = None, **read_options: Any) -> R
         return stored
     if not read_options and isinstance(source, str | os.PathLike):
         read_options = stored.options.model_dump(include=set(ReadOptions.model_fields))
-    table = read(source, Options.of(read_options))
+    table = read(source, SourceOptions.of(read_options))
     if fingerprint(table) != stored.run["fingerprint"]:
         raise ResultError(
             f"The rows of {table.name} are not those that {path} was computed from. "

@@ -9,28 +9,28 @@ import typer
 from explanet.cli.flags import JsonFlag, SourceArgument, with_flags
 from explanet.cli.output import progress_bar, show, show_json, show_notes
 from explanet.model.errors import OptionError
-from explanet.model.options import ExplainOptions, Method, MetricOptions, RankOptions
-from explanet.model.reading import ReadOptions
+from explanet.model.options import ExplainOptions, ListOptions, MetricOptions, RankOptions
 
 if TYPE_CHECKING:
     from explanet.results.result import Result
 
 commands = typer.Typer()
 
-MethodFlag = Annotated[Method, typer.Option(help="How to pick the subgroups to list.")]
-TopFlag = Annotated[int | None, typer.Option(min=1, help="How many to list.  [default: 10]")]
+WhyFlag = Annotated[
+    list[str] | None, typer.Option(help="A SQL condition: show which drivers explain that segment.")
+]
+_LISTED = 10
 
 
 @commands.command()
-@with_flags(ExplainOptions)
+@with_flags(ExplainOptions, ListOptions)
 def explain(
     source: SourceArgument,
     subgroups_file: Annotated[
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="A file of --subgroups, one per line."),
     ] = None,
-    method: MethodFlag = "seeds",
-    top: TopFlag = None,
+    why: WhyFlag = None,
     as_json: JsonFlag = False,
     out: Annotated[Path | None, typer.Option(help="Save the result as this DuckDB file.")] = None,
     **options: Any,
@@ -41,37 +41,39 @@ def explain(
 
     if subgroups_file:
         options["subgroups"] = [*(options["subgroups"] or ()), *_lines(subgroups_file)]
-    if method == "seeds" and options["k"] is None and (top or 0) > RankOptions().k:
-        options["k"] = top
+    listing = ListOptions.of({name: options.pop(name) for name in ListOptions.model_fields})
     if out:
         check_replaceable(out)
     with progress_bar():
         result = analysis.explain(source, **options)
         if out:
             result.save(out)
-    show_result(result, method, top, as_json)
+    show_result(result, listing, why or [], as_json)
 
 
 @commands.command(name="show")
-@with_flags(RankOptions, without=ReadOptions.model_fields)
+@with_flags(RankOptions, ListOptions)
 def show_saved(
     file: Annotated[Path, typer.Argument(metavar="RESULT", help="A file saved with --out.")],
-    method: MethodFlag = "seeds",
-    top: TopFlag = None,
+    why: WhyFlag = None,
     as_json: JsonFlag = False,
+    source: Annotated[
+        str | None, typer.Option(help="Its rows, for --why and the gap and greedy methods.")
+    ] = None,
     graphml: Annotated[Path | None, typer.Option(help="Write the network as GraphML.")] = None,
     **options: Any,
 ) -> None:
-    """List the findings of a saved result, ranked anew if asked. The source is not needed."""
+    """List the findings of a saved result, ranked anew if asked."""
     from explanet import analysis
 
+    listing = ListOptions.of({name: options.pop(name) for name in ListOptions.model_fields})
     with progress_bar():
-        result = analysis.load(file)
+        result = analysis.load(file, source)
         if any(value is not None for value in options.values()):
             result.rerank(**options)
         if graphml:
             result.to_graphml(graphml)
-    show_result(result, method, top, as_json)
+    show_result(result, listing, why or [], as_json)
 
 
 @commands.command()
@@ -99,17 +101,22 @@ def intervene(
     show_notes(answer.notes)
 
 
-def show_result(result: "Result", method: Method, top: int | None, as_json: bool) -> None:
-    from explanet.results.findings import findings
-    from explanet.results.text import findings_view
+def show_result(result: "Result", listing: ListOptions, why: list[str], as_json: bool) -> None:
+    from explanet.results.text import explainers_view, findings_view
 
-    top = top or 10
+    top = listing.top or (None if listing.method == "drivers" else _LISTED)
+    found = result.findings_arrow(listing.method, top)
+    explainers = {each: result.explainers_arrow(each) for each in why}
     if as_json:
-        overall = {name: result.run[name] for name in ("target", "rows", "mean")}
-        found = findings(result, method, top).to_pylist()
-        show_json({**overall, "findings": found, "notes": result.notes})
+        answer = {name: result.run[name] for name in ("target", "rows", "mean")}
+        answer |= {"findings": found.to_pylist(), "notes": result.notes}
+        if why:
+            answer["why"] = {each: rows.to_pylist() for each, rows in explainers.items()}
+        show_json(answer)
     else:
-        show(findings_view(result, method, top))
+        show(findings_view(result, listing.method, found))
+        for each, rows in explainers.items():
+            show(explainers_view(result, result.intervene(each), rows))
     show_notes(result.notes)
 
 

@@ -1,14 +1,14 @@
 """One flag for each declared option."""
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import typer
 from pydantic import BaseModel
 
-from explanet.model.reading import ReadOptions
+from explanet.model.reading import ReadOptions, flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -18,22 +18,20 @@ SourceArgument = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def with_flags(
-    model: type[BaseModel], without: Collection[str] = ()
-) -> Callable[[Command], Command]:
+def with_flags(*models: type[BaseModel]) -> Callable[[Command], Command]:
     """Fill a command's `**options` from flags. One that is not given arrives as None."""
 
     def decorate(command: Command) -> Command:
         signature = inspect.signature(command)
         own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
         flags = []
-        for name, field in declared_fields(model):
-            if name in without or name in signature.parameters:
+        for name, field in declared_fields(*models):
+            if name in signature.parameters:
                 continue
             shown = field.default not in (None, (), {}) and not field.is_required()
             default = f"  [default: {field.default}]" if shown else ""
-            flag = typer.Option(
-                f"--{name.replace('_', '-')}",
+            option = typer.Option(
+                flag(name),
                 help=f"{field.description}{default}",
                 show_default=False,
             )
@@ -42,7 +40,7 @@ def with_flags(
                     name,
                     inspect.Parameter.KEYWORD_ONLY,
                     default=inspect.Parameter.empty if field.is_required() else None,
-                    annotation=Annotated[_flag_type(field.annotation), flag],
+                    annotation=Annotated[_flag_type(field.annotation), option],
                 )
             )
         keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in own]
@@ -55,9 +53,10 @@ def with_flags(
     return decorate
 
 
-def declared_fields(model: type[BaseModel]) -> list[tuple[str, Any]]:
+def declared_fields(*models: type[BaseModel]) -> list[tuple[str, Any]]:
     """The fields in the order that readers need them: those on reading the source come last."""
-    return sorted(model.model_fields.items(), key=lambda item: item[0] in ReadOptions.model_fields)
+    fields = {name: field for model in models for name, field in model.model_fields.items()}
+    return sorted(fields.items(), key=lambda item: item[0] in ReadOptions.model_fields)
 
 
 def _flag_type(annotation: Any) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from explanet.covers.population import Population
 from explanet.kernels.bitmaps import cover_hashes, cover_sizes, cover_sums
 from explanet.model.description import Description
-from explanet.model.metric import Integers
+from explanet.model.metric import Floats, Integers
 from explanet.model.progress import report
 
 Bitmaps = NDArray[np.uint64]
@@ -22,6 +22,7 @@ class Covers(NamedTuple):
     conditions: Bitmaps
     members: NDArray[np.int32]
     units: Integers
+    values: Floats
 
 
 def covers_by_partition(
@@ -31,9 +32,11 @@ def covers_by_partition(
     done = 0
     for target, *answers in population.partitions([population.target.sql, *tests]):
         report(step, done / population.rows)
-        units = population.scale.units(target.to_numpy())
-        yield Covers(as_bitmaps(answers, len(units)), members, units)
-        done += len(units)
+        values = target.to_numpy()
+        yield Covers(
+            as_bitmaps(answers, len(values)), members, population.scale.units(values), values
+        )
+        done += len(values)
 
 
 def distinct_tests(descriptions: Sequence[Description]) -> tuple[list[str], NDArray[np.int32]]:
@@ -67,7 +70,7 @@ def cover_totals(
     sizes, totals = np.zeros((2, len(descriptions)), np.int64)
     for covers in covers_by_partition(population, descriptions, "Measuring subgroups"):
         sizes += cover_sizes(covers.conditions, covers.members)
-        totals += cover_sums(*covers)
+        totals += cover_sums(covers.conditions, covers.members, covers.units)
     return sizes, totals
 
 

@@ -11,12 +11,14 @@ from explanet.model.metric import Floats, Integers, Metric
 
 
 def measures(
-    metric: Metric, descriptions: Sequence[Description], sizes: Integers, totals: Integers
+    metric: Metric,
+    descriptions: Sequence[Description],
+    sizes: Integers,
+    totals: Integers,
+    mean: Floats,
 ) -> dict[str, pa.Array]:
     """The columns that `mine` and `explain` share. An empty cover has no mean."""
     rows = np.where(sizes > 0, sizes, np.nan)
-    scale = metric.scale
-    mean = scale.origin + scale.sign * scale.unit * (totals / rows)
     nracc = metric.excess(sizes, totals) / rows / metric.sd
     return {
         "key": pa.array([each.key for each in descriptions], pa.string()),
@@ -29,15 +31,6 @@ def measures(
         "nracc": nullable(nracc),
         "wracc": nullable(nracc * np.sqrt(rows)),
     }
-
-
-def standard_deviations(
-    metric: Metric, sizes: Integers, totals: Integers, squares: Integers
-) -> Floats:
-    rows = np.where(sizes > 0, sizes, np.nan)
-    variance = squares * metric.square_unit / rows - (totals / rows - metric.mean_units) ** 2
-    deviations: Floats = np.sqrt(np.maximum(variance, 0)) * metric.scale.unit
-    return deviations
 
 
 def nullable(values: Floats) -> pa.Array:

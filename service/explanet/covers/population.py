@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from explanet.covers.target import Target, read_target
 from explanet.model.description import Condition, Description, Field
 from explanet.model.errors import ColumnError, SourceError, counted
-from explanet.model.metric import Integers, Metric, Scale
+from explanet.model.metric import Floats, Integers, Metric, Scale
 from explanet.model.options import MetricOptions
 from explanet.model.sql import identifier
-from explanet.model.table import Table, running_predicates
+from explanet.model.table import Table
 from explanet.model.types import kind_of
 
 PARTITION_ROWS = 1 << 18
@@ -20,15 +21,19 @@ PARTITION_ROWS = 1 << 18
 _LARGEST_TARGET = 1e120
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Population:
     table: Table
     predicate: str
     target: Target
-    rows: int
+    values: Floats
     scale: Scale
     is_centred: bool
     notes: list[str]
+
+    @property
+    def rows(self) -> int:
+        return len(self.values)
 
     def select_sql(self, expressions: Sequence[str]) -> str:
         named = ", ".join(f"{sql} AS c{index}" for index, sql in enumerate(expressions))
@@ -37,26 +42,30 @@ class Population:
 
     def fetch(self, expressions: Sequence[str]) -> list[pa.ChunkedArray]:
         """Whole columns, always in the same order of rows."""
-        with running_predicates():
+        with self.table.scanning():
             fetched = self.table.database.sql(self.select_sql(expressions)).to_arrow_table()
         return list(fetched.columns)
 
     def partitions(self, expressions: Sequence[str]) -> Iterator[list[pa.Array]]:
         """The same columns, a bounded number of rows at a time."""
-        with running_predicates():
+        with self.table.scanning():
             running = self.table.database.sql(self.select_sql(expressions))
             with running.to_arrow_reader(PARTITION_ROWS) as batches:
                 for batch in batches:
                     yield batch.columns
 
     def rows_of(self, subgroup: Description) -> pa.Table:
-        with running_predicates():
+        with self.table.scanning():
             sql = f"FROM source WHERE {self.predicate} AND {subgroup.sql}"
             return self.table.database.sql(sql).to_arrow_table()
 
     @cached_property
     def units(self) -> Integers:
-        return self.scale.units(self.fetch([self.target.sql])[0].to_numpy())
+        return self.scale.units(self.values)
+
+    @cached_property
+    def median(self) -> float:
+        return float(np.median(self.values))
 
     @cached_property
     def metric(self) -> Metric:
@@ -80,10 +89,10 @@ def select_population(table: Table, options: MetricOptions) -> Population:
     predicate = Description([*where.terms, *present]).sql
     target, target_notes = read_target(table, column, options.positive, predicate)
 
-    [(rows, infinite, low, high)] = table.database.execute(
-        "SELECT count(*), count_if(isinf(y)), min(y), max(y) "
-        f"FROM (SELECT {target.sql} AS y FROM (FROM source WHERE {predicate}))"
-    ).fetchall()
+    with table.scanning():
+        selected = f"SELECT {target.sql} FROM (FROM source WHERE {predicate})"
+        values = table.database.sql(selected).to_arrow_table()[0].to_numpy()
+    infinite, low, high = int(np.isinf(values).sum()), values.min(), values.max()
     if infinite:
         raise ColumnError(
             f'The target "{column}" is infinite in {counted(infinite, "row")}. Mend the values, '
@@ -96,10 +105,10 @@ def select_population(table: Table, options: MetricOptions) -> Population:
             f'The target "{column}" runs from {low:g} to {high:g}. Rescale it: its values must be '
             f"within {_LARGEST_TARGET:g} of zero and differ by at least {1 / _LARGEST_TARGET:g}."
         )
-    scale = Scale.spanning(low, high, rows, sign=1 if options.direction == "high" else -1)
+    scale = Scale.of(values, sign=1 if options.direction == "high" else -1)
     is_centred = options.preset != "paper"
     return Population(
-        table, predicate, target, rows, scale, is_centred, [*table.notes, *notes, *target_notes]
+        table, predicate, target, values, scale, is_centred, [*table.notes, *notes, *target_notes]
     )
 
 
@@ -107,7 +116,7 @@ def _present(table: Table, column: str, where: Description) -> tuple[list[Condit
     """The condition that leaves out missing targets, if there are any, and notes on lost rows."""
     name = identifier(column)
     is_nan = f"isnan({name})" if kind_of(table.types[column]) == "float" else "FALSE"
-    with running_predicates():
+    with table.scanning():
         [(everything, chosen, nulls, nans)] = table.database.execute(
             f"SELECT count(*), count(*) FILTER ({where.sql}), "
             f"count(*) FILTER ({where.sql} AND {name} IS NULL), "

@@ -106,12 +106,7 @@ class Axis:
     def bins_of(self, column: pa.ChunkedArray) -> Integers:
         """Each row's bin."""
         values, indices = _decode(column)
-        if self.has_thresholds:
-            bins = np.searchsorted(self.lows[1:], values, side="right")
-        else:
-            found = pa.array(values)
-            levels = pa.array(self.lows) if self.named else found[:0]
-            bins = pc.index_in(found, levels).fill_null(self.named).to_numpy()
+        bins = self._bins_of_values(values)
         if indices is not None:
             return cast(Integers, np.append(bins, self.present)[indices])
         if not column.null_count:
@@ -119,6 +114,11 @@ class Axis:
         with_missing = np.full(len(column), self.present)
         with_missing[column.is_valid().to_numpy()] = bins
         return with_missing
+
+    def bins_holding(self, finer: "Axis") -> Integers:
+        """For each bin of a finer axis of the same field, the bin here that holds it."""
+        unnamed = [self.named] * (finer.others > 0) + [self.present] * (finer.missing > 0)
+        return np.concatenate([self._bins_of_values(finer.lows), unnamed]).astype(np.int64)
 
     def condition(self, bins: Sequence[int]) -> Condition:
         """The condition that selects these bins: a run, a set of levels, or the missing bin."""
@@ -153,6 +153,14 @@ class Axis:
         if upper:
             return Condition(self.field, upper.below_operator, (upper.below,))
         return Condition(self.field, "IS NOT NULL")
+
+    def _bins_of_values(self, values: Values) -> Integers:
+        if self.has_thresholds:
+            return np.searchsorted(self.lows[1:], values, side="right")
+        if not (self.named and len(values)):
+            return np.full(len(values), self.named)
+        places = pc.index_in(pa.array(values), pa.array(self.lows))
+        return cast(Integers, places.fill_null(self.named).to_numpy())
 
     def _is_one_value(self, index: int) -> bool:
         """Whether `=` selects this bin, and reads better than a range would."""

@@ -64,7 +64,9 @@ def greedy_wracc(
     picks: list[int] = []
     while len(picks) < count:
         sizes = np.sum([cover_sizes(each.conditions, each.members) for each in partitions], axis=0)
-        totals = np.sum([cover_sums(*each) for each in partitions], axis=0)
+        totals = np.sum(
+            [cover_sums(each.conditions, each.members, each.units) for each in partitions], axis=0
+        )
         scores = _wracc_against_last(sizes, totals, population.metric.sd_units)
         if scores.max() <= 0:
             break

@@ -1,12 +1,15 @@
 """The population as the search sees it: a byte per row and axis, and the target in units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from explanet.covers.population import Population
+from explanet.discovery.axis import Axis
 from explanet.discovery.columns import profile_columns, skipped_notes
 from explanet.discovery.language import MAX_SEARCH_LEVELS, Language, search_axis
 from explanet.discovery.significance import Choices, SearchSpace
@@ -22,6 +25,7 @@ class BinnedRows:
     codes: NDArray[np.uint8]
     units: Integers
     metric: Metric
+    min_size: int
 
     def histograms(self, sets: Integers, offsets: Integers) -> Integers:
         """All that the search asks of the rows: a count and a total for each cell of each set."""
@@ -43,9 +47,14 @@ def spans(count: int, most: int) -> list[tuple[int, int]]:
 
 
 def bin_rows(
-    population: Population, options: SearchOptions
+    population: Population,
+    options: SearchOptions,
+    keep: Callable[[Axis, pa.ChunkedArray], None] | None = None,
 ) -> tuple[BinnedRows, SearchSpace, list[str]]:
-    """The binned rows, the space that p-values allow for, and notes on what is left out."""
+    """The binned rows, the space that p-values allow for, and notes on what is left out.
+
+    `keep` sees each field with its exact values, which are not held on to here.
+    """
     metric = population.metric
     min_size = metric.min_size(options.min_support)
     axes, codes, profiles, notes, choices = [], [], [], [], {}
@@ -53,6 +62,8 @@ def bin_rows(
         for exact, column in profile.fields:
             axis = search_axis(exact, options, min_size)
             axes.append(axis)
+            if keep:
+                keep(exact, column)
             choices[axis.field] = Choices.of(exact)
             codes.append(axis.bins_of(column).astype(np.uint8))
             if axis.named == MAX_SEARCH_LEVELS < exact.named:
@@ -60,5 +71,5 @@ def bin_rows(
         profiles.append(replace(profile, fields=()))
     language = Language(axes, min_size, options.conditions == "equality")
     stacked = np.array(codes, np.uint8).reshape(len(axes), metric.rows)
-    rows = BinnedRows(language, stacked, population.units, metric)
+    rows = BinnedRows(language, stacked, population.units, metric, min_size)
     return rows, SearchSpace(choices, options.depth), skipped_notes(profiles) + notes

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -25,6 +25,7 @@ NEAR_DUPLICATE_OVERLAP = 0.75
 MAX_ALIASES = 20
 # Aliases take places in the search but not in the network, so the search is asked for more.
 _SPARE = 16
+_SINGLES_EVERY = 10
 
 
 @dataclass
@@ -34,15 +35,7 @@ class Candidates:
     """What each p-value must be corrected by; see `significance`."""
     notes: list[str]
     aliases: dict[Description, list[Description]] = field(default_factory=dict)
-
-
-def find_candidates(population: Population, options: ExplainOptions) -> Candidates:
-    if options.subgroups is not None:
-        return _given(population, options.subgroups, options.max_candidates)
-    if options.preset == "paper":
-        return _published(population, options)
-    rows, space, notes = bin_rows(population, options)
-    return _earned(population, rows, space, notes, options)
+    sizes: dict[Description, int] = field(default_factory=dict)
 
 
 def top_subgroups(
@@ -64,7 +57,7 @@ def top_subgroups(
     return findings.descriptions(), findings.sizes, findings.totals, notes
 
 
-def _earned(
+def earned(
     population: Population,
     rows: BinnedRows,
     space: SearchSpace,
@@ -84,7 +77,11 @@ def _earned(
         per_set=max(32, cap // max(len(language.axes), 1)),
     )
     findings = search(rows, plan)
-    aliases = _merge_equal_covers(population, findings, cap + 1)
+    # People ask about single columns, so each keeps its best subgroup whatever the cap.
+    singles = search(rows, replace(plan, depth=1, top=max(cap // _SINGLES_EVERY, 1), per_set=1))
+    sums = _leading(findings, cap + 1)
+    reserved = _leading(singles, cap)
+    aliases = _merge_equal_covers(population, sums | reserved)
     if findings.exact_depth < options.depth:
         notes.append(
             f"Searched every combination of up to {counted(findings.exact_depth, 'column')}, but "
@@ -92,24 +89,29 @@ def _earned(
         )
     if len(aliases) > cap:
         notes.append(_cap_note(cap))
-    kept = list(aliases)[:cap]
-    return Candidates(kept, [space.cost(each) for each in kept], notes, aliases)
+    spared = {*sorted(aliases, key=lambda each: each not in reserved or cap < _SINGLES_EVERY)[:cap]}
+    kept = [each for each in aliases if each in spared]
+    sizes = {each: size for each, (size, _) in (sums | reserved).items()}
+    return Candidates(kept, [space.cost(each) for each in kept], notes, aliases, sizes)
+
+
+def _leading(findings: Findings, wanted: int) -> dict[Description, tuple[int, int]]:
+    """Size and total of the first findings, enough to hold `wanted` distinct covers."""
+    sums = list(zip(findings.sizes.tolist(), findings.totals.tolist(), strict=True))
+    distinct = list(dict.fromkeys(sums))
+    count = sums.index(distinct[wanted]) if len(distinct) > wanted else len(sums)
+    return dict(zip(findings.descriptions(count), sums, strict=False))
 
 
 def _merge_equal_covers(
-    population: Population, findings: Findings, wanted: int
+    population: Population, sums: dict[Description, tuple[int, int]]
 ) -> dict[Description, list[Description]]:
-    """At least the first `wanted` distinct covers, each with its other descriptions."""
-    sums = list(zip(findings.sizes.tolist(), findings.totals.tolist(), strict=True))
-    copies = Counter(sums)
-    if len(copies) > wanted:
-        # Equal covers have equal sums, so the rest can neither lead nor be aliases of leaders.
-        sums = sums[: sums.index(list(copies)[wanted])]
-    descriptions = findings.descriptions(len(sums))
-    tied = [each for each, own in zip(descriptions, sums, strict=True) if copies[own] > 1]
+    """The first description of each cover, with its others. Only equal sums need a closer look."""
+    copies = Counter(sums.values())
+    tied = [each for each, own in sums.items() if copies[own] > 1]
     digests = dict(zip(tied, cover_digests(population, tied), strict=True))
     by_cover: dict[object, list[Description]] = {}
-    for description, own in zip(descriptions, sums, strict=True):
+    for description, own in sums.items():
         by_cover.setdefault((own, digests.get(description)), []).append(description)
     # A longer description of the same rows is a detour, not another name.
     return {
@@ -118,7 +120,7 @@ def _merge_equal_covers(
     }
 
 
-def _published(population: Population, options: ExplainOptions) -> Candidates:
+def published(population: Population, options: ExplainOptions) -> Candidates:
     cap, profiles = options.max_candidates, list(profile_columns(population, options))
     found, _, _ = paper_search(profiles, population.units, population.metric, options, cap + 1)
     choices = {axis.field: Choices.of(axis) for each in profiles for axis, _ in each.fields}
@@ -127,7 +129,7 @@ def _published(population: Population, options: ExplainOptions) -> Candidates:
     return Candidates(found[:cap], [space.cost(each) for each in found[:cap]], notes)
 
 
-def _given(population: Population, texts: tuple[str, ...], cap: int) -> Candidates:
+def given(population: Population, texts: tuple[str, ...], cap: int) -> Candidates:
     from explanet.covers.parsing import parse_descriptions
 
     descriptions = list(dict.fromkeys(parse_descriptions(texts, population.table)))
@@ -145,4 +147,4 @@ def _given(population: Population, texts: tuple[str, ...], cap: int) -> Candidat
 
 
 def _cap_note(cap: int) -> str:
-    return f"The network holds the best {cap:,} subgroups by WRAcc; --max-candidates sets how many."
+    return f"The network is capped at {cap:,} subgroups; --max-candidates sets how many."

@@ -60,7 +60,7 @@ class Findings:
         ]
 
 
-def search(rows: BinnedRows, plan: Plan, step: str = "Searching") -> Findings:
+def search(rows: BinnedRows, plan: Plan, step: str | None = "Searching") -> Findings:
     """The `plan.top` subgroups of highest positive WRAcc."""
     language, leaders = rows.language, _Leaders(plan)
     columns = np.flatnonzero(language.counts)
@@ -69,7 +69,7 @@ def search(rows: BinnedRows, plan: Plan, step: str = "Searching") -> Findings:
     for depth in range(1, plan.depth + 1):
         if not len(sets):
             break
-        bounds, best = _score_level(rows, sets, plan, leaders, f"{step}, depth {depth}")
+        bounds, best = _score_level(rows, sets, plan, leaders, step)
         if depth == plan.depth:
             break
         if depth == 1:
@@ -117,7 +117,7 @@ class _Leaders:
 
 
 def _score_level(
-    rows: BinnedRows, sets: Integers, plan: Plan, leaders: _Leaders, step: str
+    rows: BinnedRows, sets: Integers, plan: Plan, leaders: _Leaders, step: str | None
 ) -> tuple[Floats, Floats]:
     """Per set: a bound on the keys of its supersets, and the best key found in it."""
     language, metric = rows.language, rows.metric
@@ -125,7 +125,7 @@ def _score_level(
         metric.mean_units,
         metric.sd_units,
         float(metric.scale.most_units),
-        language.min_size,
+        rows.min_size,
         plan.earning_z,
         plan.max_overlap,
         plan.per_set,
@@ -148,7 +148,8 @@ def _score_level(
     bounds, best = np.zeros((2, len(sets)))
     start = 0
     while start < len(sets):
-        report(step, start / len(sets))
+        if step:
+            report(f"{step}, depth {sets.shape[1]}", start / len(sets))
         stop = max(start + 1, int(np.searchsorted(ends, ends[start] + _WAVE_CELLS)) - 1)
         wave, offsets = sets[start:stop], ends[start : stop + 1] - ends[start]
         work = partial(score, rows.histograms(wave, offsets), offsets, wave, leaders.floor)

@@ -105,7 +105,10 @@ class Atoms:
 
     def log_p(self, chances: Floats, total: float) -> float:
         """For the sum over a random subset that takes each row with the chance of its group."""
-        return log_tail(self.values, self.counts, chances[self.groups], total - self.step / 2)
+        own = chances[self.groups]
+        is_open = (own > 0) & (own < 1)
+        atoms = self.values[is_open], self.counts[is_open], own[is_open]
+        return log_tail(*atoms, total - self.step / 2)
 
 
 def corrected(log_p: float, cost: float) -> float:

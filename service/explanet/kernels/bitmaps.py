@@ -6,6 +6,7 @@ subgroup's conditions, at least one, padded with -1.
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from explanet.kernels.words import GOLDEN_GAMMA, lowest_bit, popcount, scramble
 
 Bitmaps = NDArray[np.uint64]
 Members = NDArray[np.int32]
+Number = TypeVar("Number", np.int64, np.float64)
 
 # Below this many words of covers, starting a thread costs more than it saves.
 _WORDS_PER_TASK = 1 << 18
@@ -39,12 +41,12 @@ def cover_sizes(conditions: Bitmaps, members: Members) -> NDArray[np.int64]:
     return sizes
 
 
-def cover_sums(
-    conditions: Bitmaps, members: Members, values: NDArray[np.int64]
-) -> NDArray[np.int64]:
+def cover_sums(conditions: Bitmaps, members: Members, values: NDArray[Number]) -> NDArray[Number]:
     """The sum of `values` over each cover."""
-    sums = np.empty(len(members), np.int64)
-    _for_each_cover(_write_sums, conditions, members, sums, np.ascontiguousarray(values, np.int64))
+    sums = np.zeros(len(members), values.dtype)
+    _for_each_cover(
+        _write_sums, conditions, members, sums, np.require(values, requirements=["C", "W"])
+    )
     return sums
 
 
@@ -113,12 +115,12 @@ def _write_sizes(conditions: Bitmaps, members: Members, sizes: NDArray[np.int64]
 
 @kernel
 def _write_sums(
-    conditions: Bitmaps, members: Members, sums: NDArray[np.int64], values: NDArray[np.int64]
+    conditions: Bitmaps, members: Members, sums: NDArray[Number], values: NDArray[Number]
 ) -> None:
     cover = np.empty(conditions.shape[1], np.uint64)
     for subgroup in range(len(members)):
         _intersect(conditions, members[subgroup], cover)
-        total = 0
+        total = sums[subgroup]
         for position in range(len(cover)):
             word = cover[position]
             while word:

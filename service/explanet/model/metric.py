@@ -15,6 +15,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
+_MOST_STEPS = 1_000
+
+
 def fixed_point_unit(largest: float, rows: int) -> float:
     """The finest power of two at which `rows` values up to `largest` sum to less than 2**62."""
     bits = min(62 - rows.bit_length(), 52)
@@ -34,6 +37,23 @@ class Scale:
     def spanning(cls, low: float, high: float, rows: int, sign: int = 1) -> Self:
         return cls(low, high, sign, fixed_point_unit(high - low, rows))
 
+    @classmethod
+    def of(cls, values: Floats, sign: int = 1) -> Self:
+        """Evenly spaced values, such as ratings, count in their own steps.
+
+        Otherwise rescaling them would round 1 + 3 and 2 + 2 apart, and break ties anew.
+        """
+        low, high = float(values.min()), float(values.max())
+        if len(np.unique(values[: 16 * _MOST_STEPS])) <= _MOST_STEPS:
+            offsets = np.unique(values) - low
+            steps = (high - low) / np.diff(offsets).min()
+            if steps <= _MOST_STEPS:
+                step = (high - low) / round(steps)
+                errors = np.abs(offsets - np.rint(offsets / step) * step)
+                if errors.max() <= min(4 * math.ulp(max(-low, high)), step / 1000):
+                    return cls(low, high, sign, step)
+        return cls.spanning(low, high, len(values), sign)
+
     @property
     def origin(self) -> float:
         """The value that has zero units."""
@@ -47,6 +67,11 @@ class Scale:
     @property
     def most_units(self) -> int:
         return round((self.high - self.low) / self.unit)
+
+    @property
+    def is_stepped(self) -> bool:
+        """Whether the units are the target's own steps, so that nothing is rounded."""
+        return self.most_units <= _MOST_STEPS
 
     def units(self, values: Floats) -> Integers:
         distance = np.abs(np.clip(values, self.low, self.high) - self.origin)
@@ -66,9 +91,9 @@ class Metric:
     def of(cls, scale: Scale, units: Integers) -> Self:
         rows = len(units)
         mean = int(units.sum()) / rows
-        squares = cls(scale, rows, mean, math.nan)
-        variance = int(squares.squares(units).sum()) * squares.square_unit / max(rows - 1, 1)
-        return cls(scale, rows, mean, math.sqrt(variance))
+        unit = fixed_point_unit(float(scale.most_units) ** 2, rows)
+        squares = np.rint((units - mean) ** 2 / unit).astype(np.int64)
+        return cls(scale, rows, mean, math.sqrt(int(squares.sum()) * unit / max(rows - 1, 1)))
 
     @property
     def mean(self) -> float:
@@ -77,14 +102,6 @@ class Metric:
     @property
     def sd(self) -> float:
         return self.sd_units * self.scale.unit
-
-    @property
-    def square_unit(self) -> float:
-        return fixed_point_unit(float(self.scale.most_units) ** 2, self.rows)
-
-    def squares(self, units: Integers) -> Integers:
-        """Squared distances from the mean, in multiples of `square_unit`."""
-        return np.rint((units - self.mean_units) ** 2 / self.square_unit).astype(np.int64)
 
     def excess(self, sizes: Integers, totals: Integers) -> Floats:
         """Each cover's sum of target minus mean, negated if low means are sought."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from explanet.model.errors import LimitError, OptionError, did_you_mean
 from explanet.model.reading import ReadOptions
@@ -11,11 +11,12 @@ from explanet.model.reading import ReadOptions
 MAX_DEPTH = 6
 MAX_BINS = 100
 MAX_CANDIDATES = 20_000
+MAX_DRIVERS = 15
 MAX_TOP = 1_000_000
 PAPER_CANDIDATES = 5_000
 
 Teleport = Literal["nracc", "uniform", "size", "effect"]
-Method = Literal["seeds", "pagerank", "wracc", "nracc"]
+Method = Literal["drivers", "pagerank", "seeds", "wracc", "nracc", "gap", "greedy-wracc"]
 Role = Literal["numeric", "ordered", "categorical", "datetime", "skipped"]
 
 Texts = Annotated[
@@ -24,8 +25,10 @@ Texts = Annotated[
 """Several strings, where one alone need not be wrapped in a list."""
 
 
-class Options(ReadOptions):
-    """What every verb accepts: how to read the source."""
+class Options(BaseModel):
+    """A set of options that checks what it is given."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -51,7 +54,7 @@ class Options(ReadOptions):
         raise (LimitError if is_limit else OptionError)(complaint)
 
 
-_LIMITED = ("depth", "bins", "max_candidates", "subgroups", "top")
+_LIMITED = ("depth", "bins", "max_candidates", "max_drivers", "subgroups", "top")
 
 
 def _plain(value: object) -> object:
@@ -69,7 +72,18 @@ def _pairs(value: object) -> object:
     return value
 
 
-class MetricOptions(Options):
+class SourceOptions(Options, ReadOptions):
+    """How to read the source."""
+
+
+class ListOptions(Options):
+    """Which findings to list."""
+
+    method: Method = Field(default="drivers", description="How to pick the subgroups to list.")
+    top: int | None = Field(default=None, ge=1, description="The most to list.")
+
+
+class MetricOptions(SourceOptions):
     """Which rows to look at, and which number."""
 
     target: str = Field(description="The column whose mean is to be explained.")
@@ -152,6 +166,7 @@ class ExplainOptions(RankOptions, SearchOptions):
         le=MAX_CANDIDATES,
         description="The most subgroups in the network; 5,000 with the paper preset.",
     )
+    max_drivers: int = Field(default=8, ge=1, le=MAX_DRIVERS, description="The most drivers.")
     significance: float = Field(
         default=0.05, gt=0, lt=1, description="The accepted chance of a finding on pure noise."
     )
@@ -170,6 +185,8 @@ class ExplainOptions(RankOptions, SearchOptions):
     @classmethod
     def _fit_the_cap(cls, given: dict[str, Any]) -> dict[str, Any]:
         if given.get("subgroups") is not None:
+            if unused := [name for name in ("columns", "ignore", "roles") if given.get(name)]:
+                raise ValueError(f'"{unused[0]}" steers the search, which "subgroups" replaces.')
             return {"max_candidates": MAX_CANDIDATES, **given}
         if given.get("preset") == "paper":
             return {"max_candidates": PAPER_CANDIDATES, **given}

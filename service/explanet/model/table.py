@@ -1,13 +1,14 @@
 """A source once it has been read: one typed relation in a private DuckDB database."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
-from explanet.model.errors import ColumnError, PredicateError, did_you_mean, first_line
+from explanet.model.errors import ColumnError, PredicateError, SourceError, did_you_mean, first_line
 
 
 def new_database() -> duckdb.DuckDBPyConnection:
@@ -19,13 +20,10 @@ def new_database() -> duckdb.DuckDBPyConnection:
     return database
 
 
-@contextmanager
-def running_predicates() -> Iterator[None]:
-    """A user's expression can pass every check and still fail on a value, as a cast may."""
-    try:
-        yield
-    except (duckdb.DataError, duckdb.InvalidInputException, OSError) as error:
-        raise PredicateError(f"A condition fails on the data: {first_line(error)}") from None
+def file_states(files: Iterable[Path]) -> dict[Path, tuple[int, int] | None]:
+    """Each file's size and time of change, or None if it is gone."""
+    found = {file: file.stat() if file.exists() else None for file in files}
+    return {file: state and (state.st_size, state.st_mtime_ns) for file, state in found.items()}
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,27 @@ class Table:
     """Columns that the source declares categorical, with the levels in order if they have one."""
     time_zones: dict[str, str] = field(default_factory=dict)
     """The zone that the source declares for a TIMESTAMPTZ column."""
+
+    files: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
+    """The `file_states` of files that are read in place, from when they were opened."""
+
+    @contextmanager
+    def scanning(self) -> Iterator[None]:
+        """Guard a pass over the rows. A user's expression, such as a cast, may fail on a value."""
+        self._check_files()
+        try:
+            yield
+        except (duckdb.Error, OSError) as error:
+            self._check_files()
+            if isinstance(error, duckdb.OutOfMemoryException):
+                raise MemoryError(first_line(error)) from None
+            kind = PredicateError if isinstance(error, duckdb.DataError) else SourceError
+            raise kind(f"A query on {self.name} failed: {first_line(error)}") from None
+        self._check_files()
+
+    def _check_files(self) -> None:
+        if file_states(self.files) != self.files:
+            raise SourceError(f"{self.name} has changed since it was opened. Run explain again.")
 
     def column(self, name: str) -> str:
         """The column's own spelling. As in SQL, case does not matter."""

@@ -1,30 +1,24 @@
 """The `edges` table: sums over all pairs of covers, and the weights that SQL derives from them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
 from explanet.covers.bitmaps import covers_by_partition
+from explanet.covers.moments import Moments
 from explanet.covers.population import Population
-from explanet.kernels.bitmaps import cover_sizes, cover_sums
 from explanet.model.description import Description
+from explanet.model.errors import ResultError
 from explanet.model.metric import Floats, Integers
 from explanet.model.progress import report
 from explanet.model.sql import literal, query
-from explanet.model.table import running_predicates
 from explanet.network.graph import Network
 from explanet.network.pair_sums import PairSums
 
 _BLOCK_PAIRS = 1 << 20
-
-
-class NodeSums(NamedTuple):
-    sizes: Integers
-    totals: Integers
-    squares: Integers
 
 
 def write_edges(
@@ -32,19 +26,17 @@ def write_edges(
     population: Population,
     descriptions: Sequence[Description],
     engine: Literal["kernels", "sql"],
-) -> NodeSums:
+) -> Moments:
     """Fill `edges`, in order, for subgroups numbered from 1. Returns the sums of each alone."""
     count, metric = len(descriptions), population.metric
-    nodes = NodeSums(*np.zeros((3, count), np.int64))
+    nodes = Moments(population, count)
     if not count:
         return nodes
     pairs = PairSums(count) if engine == "kernels" else None
-    for conditions, members, units in covers_by_partition(population, descriptions, "Overlaps"):
-        nodes.sizes[:] += cover_sizes(conditions, members)
-        nodes.totals[:] += cover_sums(conditions, members, units)
-        nodes.squares[:] += cover_sums(conditions, members, metric.squares(units))
+    for covers in covers_by_partition(population, descriptions, "Counting overlaps"):
+        nodes.add(covers)
         if pairs:
-            pairs.add(conditions, members, units)
+            pairs.add(covers.conditions, covers.members, covers.units)
 
     blocks = (
         _kernel_sums(population, pairs, nodes) if pairs else _sql_sums(population, descriptions)
@@ -63,10 +55,18 @@ def read_network(database: duckdb.DuckDBPyConnection, count: int) -> Network:
     edges = database.sql(
         "SELECT explained_id - 1 AS explained, explainer_id - 1 AS explainer, weight FROM edges"
     ).fetchnumpy()
-    return Network.from_edges(count, *(np.asarray(column) for column in edges.values()))
+    explained, explainer, weight = map(np.asarray, edges.values())
+    # They are written in order, but a user's SQL may have rearranged them since.
+    if np.any(explained[1:] < explained[:-1]):
+        order = np.lexsort((explainer, explained))
+        explained, explainer, weight = explained[order], explainer[order], weight[order]
+    try:
+        return Network.from_edges(count, explained, explainer, weight)
+    except ValueError:
+        raise ResultError("The table `edges` names subgroups that `subgroups` lacks.") from None
 
 
-def _kernel_sums(population: Population, pairs: PairSums, nodes: NodeSums) -> Iterator[pa.Table]:
+def _kernel_sums(population: Population, pairs: PairSums, nodes: Moments) -> Iterator[pa.Table]:
     count, scale = len(nodes.sizes), population.scale
     ids = np.arange(1, count + 1, dtype=np.int32)
     zero = population.metric.mean_units if population.is_centred else scale.zero_units
@@ -102,6 +102,6 @@ def _sql_sums(population: Population, descriptions: Sequence[Description]) -> It
         population=population.predicate,
         count=len(descriptions),
     )
-    with running_predicates():
+    with population.table.scanning():
         for batch in population.table.database.sql(sql).to_arrow_reader(_BLOCK_PAIRS):
             yield pa.table(batch)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from explanet.covers.population import Population
 from explanet.model.description import Description
 from explanet.model.sql import literal, query
-from explanet.model.table import running_predicates
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def run_intervention(
         weight=query("weight").strip(),
         removals=query("removals").strip(),
     )
-    with running_predicates():
+    with population.table.scanning():
         [figures] = population.table.database.sql(sql).to_arrow_table().to_pylist()
     is_rate = population.target.positive is not None
     return Intervention(

@@ -1,11 +1,11 @@
 """The network for graph tools."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from explanet.model.errors import ResultError
+from explanet.model.errors import OptionError, ResultError
+from explanet.model.paths import PathLike, resolved
 from explanet.model.wording import printable
-from explanet.results.files import PathLike, replacing
+from explanet.results.files import replacing
 from explanet.results.reader import Reader
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ def to_networkx(result: Reader, edges_per_node: int | None) -> "nx.DiGraph":
     """Nodes carry the columns of `subgroups`; edges run from explained to explainer."""
     import networkx as nx
 
+    if edges_per_node is not None and edges_per_node < 1:
+        raise OptionError(f"edges_per_node must be at least 1, not {edges_per_node}.")
     graph = nx.DiGraph()
     for node in result.arrow("FROM subgroups ORDER BY subgroup_id").to_pylist():
         known = {name: value for name, value in node.items() if value is not None}
@@ -39,7 +41,7 @@ def to_networkx(result: Reader, edges_per_node: int | None) -> "nx.DiGraph":
 def write_graphml(graph: "nx.DiGraph", path: PathLike) -> None:
     import networkx as nx
 
-    file = Path(path).expanduser()
+    file = resolved(path)
     if file.exists() and file.suffix.lower() != ".graphml":
         raise ResultError(f"Will not replace {path}, which is not a .graphml file.")
     for _, node in graph.nodes(data=True):

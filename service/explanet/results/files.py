@@ -10,11 +10,10 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from explanet.model.errors import ResultError, first_line, listing
-from explanet.model.sql import literal
+from explanet.model.paths import PathLike, resolved
+from explanet.model.sql import literal, query
 from explanet.model.table import new_database
-from explanet.results.tables import FORMAT_VERSION, empty_result
-
-PathLike = str | os.PathLike[str]
+from explanet.results.tables import FORMAT_VERSION, describe_views, empty_result
 
 # Older DuckDB clients open only files in their own storage format.
 _STORAGE_VERSION = "v1.4.0"
@@ -23,7 +22,7 @@ _STORAGE_VERSION = "v1.4.0"
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` once it is complete and on disk."""
-    final = Path(path).expanduser().resolve()
+    final = resolved(path)
     try:
         with TemporaryDirectory(prefix=".explanet-", dir=final.parent) as folder:
             draft = Path(folder) / "draft"
@@ -50,6 +49,7 @@ def sync(path: Path) -> None:
 
 def write_result(database: duckdb.DuckDBPyConnection, path: PathLike) -> None:
     check_replaceable(path)
+    describe_views(database)
     with replacing(path) as draft:
         database.execute(
             f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION '{_STORAGE_VERSION}')"
@@ -69,7 +69,7 @@ def read_result(path: PathLike) -> duckdb.DuckDBPyConnection:
 
 def check_replaceable(path: PathLike) -> None:
     """Refuse a place where saving would fail, or would destroy anything but a result."""
-    final = Path(path).expanduser().resolve()
+    final = resolved(path)
     if not final.parent.is_dir():
         raise ResultError(f"Cannot write {path}: its folder does not exist.")
     if Path(f"{final}.wal").exists():
@@ -89,14 +89,13 @@ def check_replaceable(path: PathLike) -> None:
 
 
 def _object_names(database: duckdb.DuckDBPyConnection, catalog: str) -> set[str]:
-    tables = "SELECT table_name FROM information_schema.tables WHERE table_catalog = ?"
-    return {name for (name,) in database.execute(tables, [catalog]).fetchall()}
+    return {name for (name,) in database.execute(query("object_names"), [catalog]).fetchall()}
 
 
 @contextmanager
 def _attached(path: PathLike) -> Iterator[duckdb.DuckDBPyConnection]:
     """A new database with the result at `path` attached as `stored`."""
-    file = Path(path).expanduser().resolve()
+    file = resolved(path)
     if not file.is_file():
         raise ResultError(f"{path} is not a file.")
     database = new_database()

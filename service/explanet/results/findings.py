@@ -1,32 +1,33 @@
 """The ways to pick a short list from a result's subgroups."""
 
 from collections.abc import Mapping
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 
-from explanet.model.errors import OptionError, did_you_mean
+from explanet.covers.measures import nullable
+from explanet.covers.population import Population
+from explanet.discovery.baselines import gaps, greedy_wracc
 from explanet.model.options import Method
-from explanet.results.reader import Reader
 
 
-def findings(result: Reader, method: Method, top: int | None) -> pa.Table:
-    if method not in get_args(Method):
-        raise OptionError(
-            f'There is no method "{method}". {did_you_mean(method, get_args(Method))}'
-        )
-    if top is not None and top < 1:
-        raise OptionError(f'Option "top" must be at least 1, not {top}.')
-    return ordered(result.arrow("FROM subgroups ORDER BY subgroup_id"), method)[:top]
+def by_baseline(population: Population, subgroups: pa.Table, method: Method, top: int) -> pa.Table:
+    """The two methods that need the rows."""
+    from explanet.covers.parsing import parse_descriptions
+
+    descriptions = parse_descriptions(subgroups["predicate"].to_pylist(), population.table)
+    if method == "greedy-wracc":
+        return subgroups.take(np.array(greedy_wracc(population, descriptions, top), int))
+    with_gaps = with_columns(subgroups, {"gap": nullable(gaps(population, descriptions))})
+    return ordered(with_gaps, "gap", population.metric.sd)
 
 
-def ordered(subgroups: pa.Table, method: str) -> pa.Table:
-    """Best first. Scores that differ only by rounding are ties, which go to the lower id."""
-    column, sign = ("seed_rank", 1) if method == "seeds" else (method, -1)
-    scores = sign * subgroups[column].to_numpy().astype(float)
-    digits = 12 if method == "pagerank" else 9
-    order = np.argsort(scores.round(digits), kind="stable")
+def ordered(subgroups: pa.Table, column: str, scale: float = 1.0) -> pa.Table:
+    """Best first, without empty subgroups. Ties, also up to rounding, go to the lower id."""
+    scores = subgroups[column].to_numpy().astype(float) / scale
+    scores[subgroups["size"].to_numpy() == 0] = np.nan
+    scores = scores if column == "seed_rank" else -scores
+    order = np.argsort(scores.round(12 if column == "pagerank" else 9), kind="stable")
     return subgroups.take(order[: np.count_nonzero(~np.isnan(scores))])
 
 

@@ -1,13 +1,20 @@
 """What the presenters of a result need from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import pyarrow as pa
+
+from explanet.model.options import ExplainOptions
+
+Parameters = Sequence[object] | Mapping[str, object]
 
 
 class Reader(Protocol):
     @property
     def run(self) -> dict[str, Any]: ...
 
-    def arrow(self, query: str, parameters: Sequence[object] = ()) -> pa.Table: ...
+    @property
+    def options(self) -> ExplainOptions: ...
+
+    def arrow(self, query: str, parameters: Parameters = ()) -> pa.Table: ...

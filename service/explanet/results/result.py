@@ -1,24 +1,28 @@
 """The object that `explain` and `load` return."""
 
 import json
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 import pyarrow as pa
 
 from explanet.covers.population import Population
-from explanet.model.description import Description
+from explanet.model.description import Description, Expression
 from explanet.model.errors import ResultError, first_line
-from explanet.model.options import ExplainOptions, Method, RankOptions, Teleport
+from explanet.model.options import ExplainOptions, ListOptions, Method, RankOptions, Teleport
+from explanet.model.paths import PathLike
+from explanet.model.sql import literal, query
 from explanet.network.intervention import Intervention, run_intervention
 from explanet.network.ranking import Ranker
 from explanet.results import export
-from explanet.results.files import PathLike, write_result
-from explanet.results.findings import findings, ordered, with_columns
+from explanet.results.files import write_result
+from explanet.results.findings import by_baseline, ordered, with_columns
+from explanet.results.frames import as_frame
+from explanet.results.reader import Parameters
 from explanet.results.tables import store_ranking
-from explanet.results.text import summary
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -43,7 +47,7 @@ class Result:
         [run] = self.arrow("FROM runs ORDER BY run_id DESC LIMIT 1").to_pylist()
         return dict(run)
 
-    @cached_property
+    @property
     def options(self) -> ExplainOptions:
         return ExplainOptions.of(json.loads(self.run["options"]))
 
@@ -53,20 +57,35 @@ class Result:
         return list(self.run["notes"] or ())
 
     @property
+    def drivers(self) -> "pd.DataFrame":
+        """The few subgroups that together account for the deviation. There may be none."""
+        return self.sql("FROM drivers")
+
+    @property
     def subgroups(self) -> "pd.DataFrame":
         """Every node of the network."""
-        return self.sql("FROM subgroups ORDER BY subgroup_id")
+        return as_frame(self._subgroups())
+
+    @property
+    def look_alikes(self) -> "pd.DataFrame":
+        """For each driver, the subgroups of which it explains at least half away."""
+        return self.sql("FROM look_alikes")
+
+    @property
+    def aliases(self) -> "pd.DataFrame":
+        """Other descriptions that select exactly the rows of a subgroup."""
+        return self.sql("FROM aliases")
 
     @property
     def source(self) -> duckdb.DuckDBPyRelation:
         """The typed table that was read. Predicates select their rows from it."""
         return self._with_source("source").table.database.sql("FROM source")
 
-    def sql(self, query: str, parameters: Sequence[object] = ()) -> "pd.DataFrame":
+    def sql(self, query: str, parameters: Parameters = ()) -> "pd.DataFrame":
         """Run a query on the result's tables."""
         return as_frame(self.arrow(query, parameters))
 
-    def arrow(self, query: str, parameters: Sequence[object] = ()) -> pa.Table:
+    def arrow(self, query: str, parameters: Parameters = ()) -> pa.Table:
         """Like `sql`, but as an Arrow table."""
         try:
             with self._database.cursor() as cursor:
@@ -75,40 +94,84 @@ class Result:
         except duckdb.Error as error:
             raise ResultError(f"The query failed: {first_line(error)}") from None
 
-    def findings(self, method: Method = "seeds", top: int | None = None) -> "pd.DataFrame":
+    def findings(self, method: Method = "drivers", top: int | None = None) -> "pd.DataFrame":
         """The best subgroups by one of the methods, best first."""
-        return as_frame(findings(self, method, top))
+        return as_frame(self.findings_arrow(method, top))
 
-    def rank(self, alpha: float | None = None, teleport: Teleport | None = None) -> "pd.DataFrame":
-        """The subgroups by falling PageRank. What is not given is as in the run."""
-        options = self._rank_options(alpha=alpha, teleport=teleport)
-        scores = self._ranker.pagerank(options.alpha, options.teleport)
-        return as_frame(ordered(self._subgroups_with(scores), "pagerank"))
+    def findings_arrow(self, method: Method = "drivers", top: int | None = None) -> pa.Table:
+        """Like `findings`, but as an Arrow table."""
+        top = ListOptions.of({"method": method, "top": top}).top
+        match method:
+            case "drivers":
+                found = self.arrow("FROM drivers")
+            case "seeds":
+                found = self._seeds(k=top) if (top or 0) > self.options.k else self._subgroups()
+                found = ordered(found, "seed_rank")
+            case "gap" | "greedy-wracc":
+                population = self._with_source(method)
+                found = by_baseline(population, self._subgroups(), method, top or self.options.k)
+            case _:
+                found = ordered(self._subgroups(), method)
+        return found[:top]
 
-    def seeds(self, k: int | None = None, seed: int | None = None) -> "pd.DataFrame":
-        """The `k` subgroups that between them explain the most others, in the order selected."""
-        options = self._rank_options(k=k, seed=seed)
-        scores = self._ranker.seeds(options.k, options.seed)
-        return as_frame(ordered(self._subgroups_with(scores), "seeds"))
+    def explainers(self, subgroup: Subgroup) -> "pd.DataFrame":
+        """What is left of a subgroup's deviation without each driver's rows, the best first.
 
-    def rerank(self, **options: Any) -> None:
-        """Store new PageRank and seeds in `subgroups`. The options are those of `RankOptions`."""
-        given = {name: value for name, value in options.items() if value is not None}
-        settings = self.options.model_copy(
-            update=RankOptions.of(given).model_dump(include=set(given))
+        Without the source, this answers for stored subgroups, and for drivers with an edge.
+        """
+        return as_frame(self.explainers_arrow(subgroup))
+
+    def explainers_arrow(self, subgroup: Subgroup) -> pa.Table:
+        """Like `explainers`, but as an Arrow table."""
+        stored = self.arrow(
+            query("explainers"), [0 if isinstance(subgroup, str) else self._id(subgroup)]
         )
-        store_ranking(self._database, self._ranker, settings)
-        del self.run, self.options
+        if self._population is None and not isinstance(subgroup, str):
+            return stored
+        explained, rows = self._description(subgroup), []
+        for driver in self.arrow("SELECT rank, subgroup_id FROM drivers").to_pylist():
+            by = self._description(driver["subgroup_id"])
+            answer = run_intervention(self._with_source("explainers"), explained, by)
+            known = {
+                "rank": driver["rank"],
+                "driver_id": driver["subgroup_id"],
+                "driver": answer.by,
+            }
+            rows.append(known | vars(answer))
+        rows.sort(key=lambda row: -(row["explained_away"] or 0))
+        return pa.Table.from_pylist(rows, stored.schema)
 
-    def intervene(self, subgroup: Subgroup, by: Subgroup) -> Intervention:
-        """What removing the rows of `by` does to the deviation of `subgroup`."""
+    def intervene(self, subgroup: Subgroup, by: Subgroup | None = None) -> Intervention:
+        """What removing the rows of `by`, or else of all drivers, does to `subgroup`."""
         population = self._with_source("intervene")
-        return run_intervention(population, self._description(subgroup), self._description(by))
+        removed = self._any_driver() if by is None else self._description(by)
+        answer = run_intervention(population, self._description(subgroup), removed)
+        return replace(answer, by="any driver holds") if by is None else answer
 
     def rows(self, subgroup: Subgroup) -> "pd.DataFrame":
         """A subgroup's rows of the source."""
-        population = self._with_source("rows")
-        return as_frame(population.rows_of(self._description(subgroup)))
+        return as_frame(self._with_source("rows").rows_of(self._description(subgroup)))
+
+    def label_sql(self) -> str:
+        """A SQL expression that names each source row's highest-ranked driver, or is NULL."""
+        drivers = self.arrow("SELECT predicate, description FROM drivers").to_pylist()
+        cases = [f"WHEN {row['predicate']} THEN {literal(row['description'])}" for row in drivers]
+        return f"CASE {' '.join(cases)} END" if cases else "CAST(NULL AS VARCHAR)"
+
+    def rank(self, alpha: float | None = None, teleport: Teleport | None = None) -> "pd.DataFrame":
+        """The subgroups by falling PageRank. What is not given is as in the run."""
+        options = self._changed_options(alpha=alpha, teleport=teleport)
+        scores = self._ranker.pagerank(options.alpha, options.teleport)
+        return as_frame(ordered(with_columns(self._subgroups(), scores), "pagerank"))
+
+    def seeds(self, k: int | None = None, seed: int | None = None) -> "pd.DataFrame":
+        """The `k` subgroups that between them explain the most others, in the order selected."""
+        return as_frame(ordered(self._seeds(k=k, seed=seed), "seed_rank"))
+
+    def rerank(self, **options: Any) -> None:
+        """Store new PageRank and seeds in `subgroups`. The options are those of `RankOptions`."""
+        store_ranking(self._database, self._ranker, self._changed_options(**options))
+        del self.run
 
     def to_networkx(self, edges_per_node: int | None = None) -> "nx.DiGraph":
         """The network, with an edge from each subgroup to all, or its strongest, explainers."""
@@ -124,49 +187,49 @@ class Result:
             write_result(cursor, path)
 
     def __repr__(self) -> str:
+        from explanet.results.text import summary
+
         return summary(self)
 
-    @cached_property
+    @property
     def _ranker(self) -> Ranker:
         return Ranker(self._database.cursor())
 
-    def _rank_options(self, **given: object) -> RankOptions:
-        stored = self.options.model_dump(include=set(given))
-        return RankOptions.of(
-            stored | {name: value for name, value in given.items() if value is not None}
-        )
+    def _subgroups(self) -> pa.Table:
+        return self.arrow("FROM subgroups ORDER BY subgroup_id")
 
-    def _subgroups_with(self, scores: dict[str, pa.Array]) -> pa.Table:
-        return with_columns(self.arrow("FROM subgroups ORDER BY subgroup_id"), scores)
+    def _seeds(self, **given: int | None) -> pa.Table:
+        options = self._changed_options(**given)
+        return with_columns(self._subgroups(), self._ranker.seeds(options.k, options.seed))
+
+    def _changed_options(self, **given: object) -> ExplainOptions:
+        return self.options.model_copy(update=RankOptions.of(given).model_dump(exclude_unset=True))
 
     def _with_source(self, verb: str) -> Population:
         if self._population is None:
             raise ResultError(
                 f"`{verb}` needs the rows, and a result file holds none. "
-                "Open it with explanet.load(path, source=...)."
+                "Open it with explanet.load(path, source=...), or give --source."
             )
         return self._population
+
+    def _id(self, subgroup: object) -> int:
+        if not isinstance(subgroup, Integral):
+            raise ResultError(f"Name a subgroup by its id or by a condition, not {subgroup!r:.60}.")
+        if not self.arrow("FROM subgroups WHERE subgroup_id = ?", [int(subgroup)]):
+            raise ResultError(f"There is no subgroup with the id {subgroup}.")
+        return int(subgroup)
 
     def _description(self, subgroup: Subgroup) -> Description:
         from explanet.covers.parsing import parse_description
 
         if not isinstance(subgroup, str):
-            stored = self.arrow(
-                "SELECT predicate FROM subgroups WHERE subgroup_id = ?", [int(subgroup)]
-            )
-            if not len(stored):
-                raise ResultError(f"There is no subgroup with the id {subgroup}.")
-            subgroup = str(stored[0][0])
+            stored = "SELECT predicate FROM subgroups WHERE subgroup_id = ?"
+            subgroup = self.arrow(stored, [self._id(subgroup)])[0][0].as_py()
         # Even stored predicates are parsed, since a file can come from anyone.
-        return parse_description(subgroup, self._with_source("a predicate").table)
+        return parse_description(str(subgroup), self._with_source("a condition").table)
 
-
-def as_frame(table: pa.Table) -> "pd.DataFrame":
-    """Whole numbers stay whole, also beside NULLs."""
-    import pandas as pd
-
-    frame: pd.DataFrame = table.to_pandas()
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if pa.types.is_integer(column.type) and column.null_count:
-            frame[name] = pd.array(column.to_pylist(), "Int64")
-    return frame
+    def _any_driver(self) -> Description:
+        ids = self.arrow("SELECT subgroup_id FROM drivers")[0].to_pylist()
+        either = " OR ".join(self._description(each).sql for each in ids) or "FALSE"
+        return Description([Expression(f"({either})", ())])

@@ -28,6 +28,12 @@ def empty_result() -> duckdb.DuckDBPyConnection:
     return database
 
 
+def describe_views(database: duckdb.DuckDBPyConnection) -> None:
+    """A view's column gets the comment of the column that it passes on."""
+    for (statement,) in database.execute(query("inherited_comments")).fetchall():
+        database.execute(statement)
+
+
 def insert(database: duckdb.DuckDBPyConnection, name: str, rows: pa.Table) -> None:
     """Append rows, matching columns by name."""
     if len(rows):
@@ -55,6 +61,7 @@ def write_run(
         "population": population.predicate,
         "target": str(population.target),
         "target_sql": population.target.sql,
+        "is_boolean": population.target.positive is not None,
         "direction": "high" if population.scale.sign > 0 else "low",
         "rows": metric.rows,
         "mean": metric.mean,
@@ -109,6 +116,13 @@ def write_subgroups(
         for alias in aliases.get(each, ())
     ]
     insert(database, "aliases", pa.Table.from_pylist(others))
+
+
+def write_drivers(
+    database: duckdb.DuckDBPyConnection, ids: Sequence[int], figures: Mapping[str, pa.Array]
+) -> None:
+    ranks = range(1, len(ids) + 1)
+    insert(database, "driver_effects", pa.table({"rank": ranks, "subgroup_id": ids, **figures}))
 
 
 def _condition_row(term: Term) -> dict[str, object]:

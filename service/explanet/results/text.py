@@ -1,23 +1,26 @@
 """A result in words and tables, for a terminal."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator, Sequence
 from io import StringIO
 from shutil import get_terminal_size
-from typing import Any
 
+import pyarrow as pa
 from rich import box
 from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from explanet.model.options import Method
+from explanet.model.sql import query
 from explanet.model.wording import number, percent, printable
 from explanet.network.intervention import Intervention
-from explanet.results.findings import findings
+from explanet.results.phrases import Phrases, Row
 from explanet.results.reader import Reader
 
-_SCORES = {"seeds": "marginal_spread", "pagerank": "pagerank", "wracc": "wracc", "nracc": "nracc"}
+_SCORES = {"seeds": "marginal_spread", "greedy-wracc": "wracc"}
+_LOOK_ALIKES_SHOWN = 2
+_ALIASES_SHOWN = 2
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -25,70 +28,121 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+def grid(texts: Sequence[str], figures: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+    """Columns of text that may wrap, then columns of figures that may not."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for name in texts:
+        table.add_column(plain(name), overflow="fold")
+    for name in figures:
+        table.add_column(plain(name), justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table
+
+
 def summary(result: Reader) -> str:
+    view = findings_view(result, "drivers", result.arrow("FROM drivers"))
     notes = [plain(f"Note: {note}") for note in result.run["notes"] or ()]
-    buffer = StringIO()
-    console = Console(
-        file=buffer,
-        width=get_terminal_size((110, 0)).columns,
-        force_jupyter=False,
-        color_system=None,
+    buffer, width = StringIO(), get_terminal_size((100, 0)).columns
+    Console(file=buffer, width=width, force_jupyter=False, color_system=None).print(
+        Group(view, *notes)
     )
-    console.print(Group(findings_view(result, "seeds", 10), *notes))
     return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
 
 
-def mean_format(run: dict[str, Any]) -> Callable[[float | None], str]:
-    """A Boolean target's mean is a rate."""
-    return (
-        percent
-        if run["target_sql"].startswith("CASE")
-        else partial(number, resolution=run["sd"] / 50)
-    )
-
-
-def findings_view(result: Reader, method: Method, top: int) -> RenderableType:
-    run, found = result.run, findings(result, method, top).to_pylist()
-    mean = mean_format(run)
-    headline = plain(f"{run['target']}: {mean(run['mean'])} over {run['rows']:,} rows", "bold")
+def findings_view(result: Reader, method: Method, found: pa.Table) -> RenderableType:
+    run, words = result.run, Phrases.of(result.run)
+    headline = plain(words.headline(run), "bold")
     if not found:
-        return Group(headline, plain("Nothing stands out."))
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    table.add_column("#", justify="right")
-    table.add_column("subgroup", overflow="fold")
-    for name in ("rows", "share", "mean", _SCORES[method].removeprefix("marginal_")):
-        table.add_column(name, justify="right", no_wrap=True)
-    for rank, row in enumerate(found, 1):
-        figures = (
-            f"{row['size']:,}",
-            percent(row["share"]),
-            mean(row["mean"]),
-            number(row[_SCORES[method]]),
+        return Group(headline, plain(words.nothing(run)))
+    if method == "drivers":
+        return Group(headline, *_drivers(result, found.to_pylist(), words))
+    score = _SCORES.get(method, method)
+    rows = [
+        (
+            *(str(rank), row["description"], f"{row['size']:,}", words.mean(row["mean"])),
+            *(number(row[score]), _p_value(row["p_value"])),
         )
-        table.add_row(str(rank), plain(row["description"]), *figures)
-    return Group(headline, "", table)
+        for rank, row in enumerate(found.to_pylist(), 1)
+    ]
+    figures = "rows", "mean", score.removeprefix("marginal_"), "p"
+    view: list[RenderableType] = [headline, Text(), grid(("#", "subgroup"), figures, rows)]
+    if all(p > result.options.significance for p in found["p_value"].to_pylist()):
+        view += [Text(), plain("None of these stands out from chance.")]
+    return Group(*view)
+
+
+def explainers_view(result: Reader, together: Intervention, explainers: pa.Table) -> RenderableType:
+    words = Phrases.of(result.run)
+    removals: list[Row] = [*explainers.to_pylist(), vars(together) | {"driver": "any driver"}]
+    rows = [
+        (
+            row["driver"],
+            *map(words.mean, (row["mean_after"], row["baseline_after"])),
+            percent(row["explained_away"]),
+        )
+        for row in removals
+    ]
+    means = f"{words.mean(together.mean_before)} against {words.mean(together.baseline_before)}"
+    figures = "its mean", "baseline", "explained away"
+    table = grid(["without the rows of"], figures, rows)
+    return Group(
+        Text(),
+        plain(f"{together.subgroup}: {together.size:,} rows, {means}", "bold"),
+        Text(),
+        table,
+    )
 
 
 def intervention_view(answer: Intervention) -> RenderableType:
     gap = abs((answer.mean_before or 0) - answer.baseline_before)
-    mean = percent if answer.is_rate else partial(number, resolution=gap / 50)
-    table = Table("", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for name in ("rows", "mean", "baseline"):
-        table.add_column(name, justify="right")
-    left = answer.size - answer.overlap
-    table.add_row(
-        "before", f"{answer.size:,}", mean(answer.mean_before), mean(answer.baseline_before)
-    )
-    table.add_row("after", f"{left:,}", mean(answer.mean_after), mean(answer.baseline_after))
+    mean = Phrases(answer.is_rate, gap / 50).mean
+    rows = [
+        ("before", f"{answer.size:,}", mean(answer.mean_before), mean(answer.baseline_before)),
+        (
+            "after",
+            f"{answer.size - answer.overlap:,}",
+            mean(answer.mean_after),
+            mean(answer.baseline_after),
+        ),
+    ]
     figures = (
         f"Explained away: {percent(answer.explained_away)}. "
         f"Explanation {number(answer.explanation)} (z = {number(answer.z)}), "
         f"influence {number(answer.influence)}."
     )
+    title = plain(f"{answer.subgroup}, without the rows where {answer.by}", "bold")
     return Group(
-        plain(f"{answer.subgroup}, without the rows where {answer.by}", "bold"),
-        "",
-        table,
-        "",
-        plain(figures),
+        title, Text(), grid([""], ("rows", "mean", "baseline"), rows), Text(), plain(figures)
     )
+
+
+def _drivers(result: Reader, drivers: Sequence[Row], words: Phrases) -> Iterator[RenderableType]:
+    limits = {"most": _LOOK_ALIKES_SHOWN, "significance": result.options.significance}
+    look_alikes = result.arrow(query("telling_look_alikes"), limits).to_pylist()
+    aliases = result.arrow("FROM aliases SEMI JOIN driver_effects USING (subgroup_id)").to_pylist()
+    for driver in drivers:
+        yield Text()
+        yield plain(f"{driver['rank']}. {driver['description']}", "bold")
+        lines = [
+            f"{driver['size']:,} rows ({percent(driver['share'])}), "
+            f"{words.mean(driver['mean'])} against {words.mean(result.run['mean'])} overall",
+            f"effect {words.effect(driver)}, {percent(driver['explained_share'])} of the deviation",
+        ]
+        names = [
+            each["description"] for each in aliases if each["subgroup_id"] == driver["subgroup_id"]
+        ]
+        lines += [f"same rows as {name}" for name in names[:_ALIASES_SHOWN]]
+        lines += [words.look_alike(each) for each in look_alikes if each["rank"] == driver["rank"]]
+        for line in lines:
+            yield Padding.indent(plain(line), 3)
+    yield Text()
+    together = percent(sum(driver["variance_share"] for driver in drivers))
+    yield plain(
+        f"This accounts for {together} of the variance. Effects are associations, not causes.",
+        "dim",
+    )
+
+
+def _p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

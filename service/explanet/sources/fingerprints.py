@@ -12,6 +12,7 @@ _CONTENT_SQL = "SELECT count(*), sum(hash(hash(*COLUMNS(*)))) FROM source"
 def fingerprint(table: Table) -> str:
     """A digest of the schema and the rows. The order of the rows does not matter."""
     schema = [(name, str(column_type)) for name, column_type in table.types.items()]
-    content = table.database.execute(_CONTENT_SQL).fetchall()
+    with table.scanning():
+        content = table.database.execute(_CONTENT_SQL).fetchall()
     described = repr((schema, table.categories, table.time_zones, content))
     return sha256(described.encode()).hexdigest()[:32]

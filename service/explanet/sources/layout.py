@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from explanet.model.errors import SourceError, listing
+from explanet.model.errors import SourceError, counted, listing
 from explanet.model.reading import ReadOptions
 from explanet.model.table import Table
 from explanet.sources.text_columns import means_missing, store, type_columns
-from explanet.sources.wording import about_columns, counted, excerpt
+from explanet.sources.wording import about_columns, excerpt
 
 Rows = NDArray[np.intp]
 

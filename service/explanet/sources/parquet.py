@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from explanet.model.errors import SourceError, first_line
 from explanet.model.reading import ReadOptions
 from explanet.model.sql import literal
-from explanet.model.table import Table
+from explanet.model.table import Table, file_states
 from explanet.sources.schema import (
     check_width,
     ordered_levels,
@@ -26,6 +26,7 @@ MOST_CELLS_TO_COPY = 10_000_000
 def read_parquet(
     database: duckdb.DuckDBPyConnection, files: list[Path], name: str, options: ReadOptions
 ) -> Table:
+    states = file_states(file.absolute() for file in files)
     schemas, sizes = zip(*map(_schema_and_rows, files), strict=True)
     schema = schemas[0]
     check_width(len(schema), name)
@@ -52,7 +53,8 @@ def read_parquet(
         for column, field in zip(types, schema, strict=False)
         if pa.types.is_dictionary(field.type) or field.name in categorical
     }
-    return Table(database, name, types, notes, categories, time_zones(types, schema))
+    watched = states if kind == "VIEW" else {}
+    return Table(database, name, types, notes, categories, time_zones(types, schema), watched)
 
 
 def _schema_and_rows(file: Path) -> tuple[pa.Schema, int]:

@@ -15,14 +15,6 @@ def excerpt(text: str, most: int = 40) -> str:
     return shown + "..." * (len(text) > most)
 
 
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
-    """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def about_columns(names: Sequence[str], remark: str) -> str:
     """A note on some columns.
 

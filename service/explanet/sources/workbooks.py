@@ -7,14 +7,13 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explanet.model.errors import SourceError, did_you_mean, first_line, listing
+from explanet.model.errors import SourceError, counted, did_you_mean, first_line, listing
 from explanet.model.reading import ReadOptions
 from explanet.model.table import Table
 from explanet.sources.layout import Grid, read_grids
 from explanet.sources.numbers import notations
 from explanet.sources.readings import only
 from explanet.sources.schema import check_width
-from explanet.sources.wording import counted
 
 if TYPE_CHECKING:
     from fastexcel import DType, ExcelReader, ExcelSheet

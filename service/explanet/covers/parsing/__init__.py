@@ -24,6 +24,8 @@ def parse_description(text: str, table: Table) -> Description:
 
 def parse_descriptions(texts: Sequence[str], table: Table) -> list[Description]:
     """One description per text. A condition that many texts share is parsed once."""
+    if others := [text for text in texts if not isinstance(text, str)]:
+        raise PredicateError(f"A condition must be text, not {others[0]!r:.60}.")
     parser = _Parser(table)
     return [parser.parse(text) for text in texts]
 

@@ -1,0 +1,141 @@
+"""All of discovery in one place: the nodes of the network, and the drivers among them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from explanet.covers.bitmaps import cover_digests, cover_totals
+from explanet.covers.extremes import tame
+from explanet.covers.population import Population
+from explanet.discovery import candidates
+from explanet.discovery.axis import Axis
+from explanet.discovery.binned import bin_rows
+from explanet.discovery.candidates import MAX_ALIASES, Candidates
+from explanet.discovery.columns import chosen_columns
+from explanet.discovery.drivers.axes import FineAxis
+from explanet.discovery.drivers.effects import Effects, measure_effects
+from explanet.discovery.drivers.free import FreeRules
+from explanet.discovery.drivers.given import GivenRules
+from explanet.discovery.drivers.model import Model, Rule
+from explanet.discovery.drivers.sample import Sample, draw_sample
+from explanet.discovery.drivers.selection import Proposer, select_drivers
+from explanet.model.description import Description
+from explanet.model.options import ExplainOptions
+
+
+@dataclass
+class Drivers:
+    """In order of rank."""
+
+    rules: list[Rule] = field(default_factory=list)
+    figures: dict[str, pa.Array] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def discover(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
+    tamed, notes = tame(population, population.metric.min_size(options.min_support))
+    if options.subgroups is not None:
+        nodes = candidates.given(population, options.subgroups, options.max_candidates)
+        drivers = _drivers_among(tamed, nodes, options)
+    elif options.preset == "paper":
+        nodes = candidates.published(population, options)
+        drivers = _drivers_among(tamed, nodes, options)
+    elif options.conditions == "equality":
+        nodes = candidates.earned(tamed, *bin_rows(tamed, options), options)
+        drivers = _drivers_among(tamed, nodes, options)
+    else:
+        nodes, drivers = _search_both(tamed, options)
+    nodes.notes[:0] = notes
+    return nodes, drivers
+
+
+def _drivers_among(population: Population, nodes: Candidates, options: ExplainOptions) -> Drivers:
+    if not nodes.descriptions:
+        return Drivers()
+    columns = frozenset().union(*(each.columns for each in nodes.descriptions))
+    sample = draw_sample(population, columns, options.min_support)
+    proposer = GivenRules(population, sample, nodes.descriptions, nodes.costs)
+    return _drivers(population, sample, proposer, options)
+
+
+def _search_both(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
+    columns = chosen_columns(population.table, population.target.column, options)
+    sample, axes = draw_sample(population, columns, options.min_support), []
+
+    def keep(exact: Axis, column: pa.ChunkedArray) -> None:
+        axes.append(FineAxis.of(exact, column, sample))
+
+    rows, space, notes = bin_rows(population, options, keep)
+    nodes = candidates.earned(population, rows, space, notes, options)
+    if not axes:
+        return nodes, Drivers()
+    proposer = FreeRules(sample, axes, rows, space)
+    drivers = _drivers(population, sample, proposer, options)
+    aliases = {rule.description: list(proposer.aliases(rule)) for rule in drivers.rules}
+    _put_first(population, nodes, drivers.rules, aliases, options.max_candidates)
+    return nodes, drivers
+
+
+def _drivers(
+    population: Population, sample: Sample, proposer: Proposer, options: ExplainOptions
+) -> Drivers:
+    if not np.ptp(sample.y):
+        return Drivers()
+    model = select_drivers(sample, proposer, options.significance, options.max_drivers)
+    notes = []
+    if len(model.rules) == options.max_drivers:
+        notes.append(f"Stopped at {options.max_drivers} drivers; --max-drivers sets how many.")
+    if sample.positions is not None:
+        notes.append(f"Drivers were chosen on {len(sample):,} of the rows, and measured on all.")
+    model, effects = _confirmed(population, model)
+    if effects is None:
+        return Drivers(notes=notes)
+    p_values = [model.without(index).p_value(rule) for index, rule in enumerate(model.rules)]
+    figures = effects._asdict() | {"effect_p_value": np.array(p_values)}
+    del figures["size"]
+    order = np.argsort(-effects.explained_share.round(9), kind="stable")
+    in_order = {name: pa.array(values[order]) for name, values in figures.items()}
+    return Drivers([model.rules[index] for index in order], in_order, notes)
+
+
+def _confirmed(population: Population, model: Model) -> tuple[Model, Effects | None]:
+    """Without the drivers that fall short on all rows, and in the target's own units."""
+    while model.rules:
+        effects = measure_effects(population, [rule.description for rule in model.rules])
+        fails = effects.are_trifles(population.rows) | (effects.size < model.sample.min_size)
+        fails |= population.scale.sign * effects.effect <= 0
+        if not fails.any():
+            return model, effects
+        model = model.without(int(np.where(fails, effects.explained_share, np.inf).argmin()))
+    return model, None
+
+
+def _put_first(
+    population: Population,
+    nodes: Candidates,
+    drivers: list[Rule],
+    aliases: dict[Description, list[Description]],
+    cap: int,
+) -> None:
+    """Make the drivers the first nodes. Any other description of their rows becomes an alias."""
+    if not drivers:
+        return
+    sizes = set(cover_totals(population, list(aliases))[0].tolist())
+    rivals = [each for each in nodes.descriptions if nodes.sizes[each] in sizes]
+    rivals += [alias for own in aliases.values() for alias in own]
+    digests = dict(
+        zip([*aliases, *rivals], cover_digests(population, [*aliases, *rivals]), strict=True)
+    )
+    costs = dict(zip(nodes.descriptions, nodes.costs, strict=True))
+    for driver in aliases:
+        equals = [each for each in rivals if digests[each] == digests[driver]]
+        names = dict.fromkeys(
+            name for each in equals for name in (each, *nodes.aliases.get(each, ()))
+        )
+        nodes.aliases[driver] = [name for name in names if name != driver][:MAX_ALIASES]
+        for each in equals:
+            costs.pop(each, None)
+    costs = {rule.description: rule.cost for rule in drivers} | costs
+    nodes.descriptions = list(costs)[: max(cap, len(drivers))]
+    nodes.costs = [costs[each] for each in nodes.descriptions]

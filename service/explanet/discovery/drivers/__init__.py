@@ -1,0 +1,1 @@
+"""Drivers: the few subgroups that together account for the deviation."""

@@ -1,0 +1,73 @@
+"""Each driver's effect with the others held fixed: least squares on the covers, over all rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explanet.covers.bitmaps import covers_by_partition
+from explanet.covers.population import Population
+from explanet.discovery.drivers.sample import unpack
+from explanet.kernels.bitmaps import conjunctions
+from explanet.model.description import Description
+from explanet.model.metric import Floats
+
+_Z_95 = 1.959964
+
+
+class Effects(NamedTuple):
+    """One value per driver. Effects are in the target's units and carry its sign."""
+
+    size: Floats
+    effect: Floats
+    effect_low: Floats
+    effect_high: Floats
+    explained_share: Floats
+    variance_share: Floats
+
+    def are_trifles(self, rows: int) -> NDArray[np.bool]:
+        """Small beside both the other drivers and the noise."""
+        variances = ((self.effect_high - self.effect) / _Z_95) ** 2
+        return (self.explained_share < 0.03) & (self.effect**2 < 0.004 * rows * variances)
+
+
+def measure_effects(population: Population, drivers: Sequence[Description]) -> Effects:
+    metric = population.metric
+    counts, sums, squares = _cell_sums(population, drivers)
+    cells = np.flatnonzero(counts)
+    counts, sums, squares = counts[cells], sums[cells], squares[cells]
+    design = np.column_stack([cells[:, None] >> np.arange(len(drivers)) & 1, np.ones(len(cells))])
+    inverse = np.linalg.pinv(design.T * counts @ design, hermitian=True)
+    coefficients = inverse @ design.T @ sums
+
+    # Segments differ in spread, so the errors are heteroscedasticity-consistent (HC3).
+    fitted, leverage = design @ coefficients, np.sum(design @ inverse * design, axis=1)
+    residual_squares = np.maximum(squares - 2 * fitted * sums + counts * fitted**2, 0)
+    spread = design.T * (residual_squares / np.maximum(1 - leverage, 1e-6) ** 2) @ design
+    margins = _Z_95 * metric.sd * np.sqrt(np.maximum(np.diag(inverse @ spread @ inverse), 0))[:-1]
+
+    slopes, sizes = coefficients[:-1], (counts @ design)[:-1]
+    effects = metric.scale.sign * metric.sd * slopes
+    return Effects(
+        sizes,
+        effects,
+        effects - margins,
+        effects + margins,
+        slopes * sizes / (slopes @ sizes or 1.0),
+        slopes * (sums @ design)[:-1] / squares.sum(),
+    )
+
+
+def _cell_sums(population: Population, drivers: Sequence[Description]) -> Floats:
+    """Rows, and their sums of the standardised target and its square, per pattern of drivers."""
+    metric, totals = population.metric, np.zeros((3, 1 << len(drivers)))
+    for conditions, members, units, _ in covers_by_partition(
+        population, drivers, "Fitting effects"
+    ):
+        patterns = np.zeros(len(units), np.intp)
+        for bit, cover in enumerate(conjunctions(conditions, members)):
+            patterns |= unpack(cover, len(units)) << np.intp(bit)
+        y = (units - metric.mean_units) / metric.sd_units
+        totals += [np.bincount(patterns, power, totals.shape[1]) for power in (None, y, y * y)]
+    return totals

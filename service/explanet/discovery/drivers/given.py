@@ -1,0 +1,67 @@
+"""Drivers picked among given subgroups, which stay as they are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explanet.covers.bitmaps import covers_by_partition
+from explanet.covers.population import Population
+from explanet.discovery.drivers.model import Model, Rule, Trial
+from explanet.discovery.drivers.sample import Sample, pack, unpack
+from explanet.kernels.bitmaps import conjunctions, cover_sums
+from explanet.model.description import Description
+from explanet.model.metric import Floats, fixed_point_unit
+
+_TRIED = 12
+
+
+class GivenRules:
+    def __init__(
+        self,
+        population: Population,
+        sample: Sample,
+        descriptions: Sequence[Description],
+        costs: Sequence[float],
+    ) -> None:
+        self._descriptions, self._costs = descriptions, np.array(costs)
+        self._rows = np.arange(len(sample))
+        parts, start = [], 0
+        for covers in covers_by_partition(population, descriptions, "Choosing drivers"):
+            stop = start + len(covers.units)
+            wanted = self._rows if sample.positions is None else sample.positions
+            own = wanted[(wanted >= start) & (wanted < stop)] - start
+            parts.append([unpack(bitmap, stop - start)[own] for bitmap in covers.conditions])
+            self._members, start = covers.members, stop
+        self._conditions = np.array(
+            [pack(np.concatenate(each)) for each in zip(*parts, strict=True)]
+        )
+        self._sizes = self._sums(np.ones(len(sample)))
+
+    def starts(self, model: Model) -> list[Rule]:
+        residuals = model.residuals
+        return self._best(self._sums(residuals), self._sizes * np.mean(residuals**2), model.price)
+
+    def neighbours(self, trial: Trial) -> list[Rule]:
+        pulls, stiffnesses, _ = trial.forces(self._rows).T
+        return self._best(self._sums(pulls), self._sums(stiffnesses), trial.price)
+
+    def blends(self, one: Rule, other: Rule) -> list[Rule]:
+        return []
+
+    def shortened(self, trial: Trial) -> Rule:
+        return trial.rule
+
+    def _sums(self, values: Floats) -> Floats:
+        unit = fixed_point_unit(float(np.abs(values).max()), len(values))
+        units = np.rint(values / unit).astype(np.int64)
+        return cover_sums(self._conditions, self._members, units).astype(float) * unit
+
+    def _best(self, pulls: Floats, stiffnesses: Floats, price: float) -> list[Rule]:
+        scores = pulls**2 / (2 * price * np.maximum(stiffnesses, 1e-12)) - self._costs
+        order = np.argsort(-scores.round(6), kind="stable")
+        best = order[pulls[order] > 0][:_TRIED]
+        covers = conjunctions(self._conditions, self._members[best])
+        return [
+            Rule(self._descriptions[index], cover, self._costs[index])
+            for index, cover in zip(best, covers, strict=True)
+        ]

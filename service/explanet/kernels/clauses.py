@@ -1,0 +1,123 @@
+"""The best single condition on each axis, within some rows.
+
+Each row pulls a condition towards it or pushes it away, and has a stiffness. A set of rows gains
+(total pull)² / (2 total stiffness) in log-likelihood.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explanet.kernels.runtime import inline, kernel
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+PULL, STIFFNESS, WEIGHT = range(3)
+
+
+@kernel
+def bin_forces(
+    codes: NDArray[np.uint16], offsets: Integers, rows: Integers, forces: Floats
+) -> Floats:
+    """Pull, stiffness and weight per bin of each axis. `forces` has one line for each of `rows`."""
+    bins = np.zeros((offsets[-1], 3))
+    for axis in range(len(codes)):
+        own, column = bins[offsets[axis] : offsets[axis + 1]].reshape(-1), codes[axis]
+        for index in range(len(rows)):
+            place = np.uint64(column[np.uint64(rows[index])]) * np.uint64(3)
+            own[place] += forces[index, PULL]
+            own[place + np.uint64(STIFFNESS)] += forces[index, STIFFNESS]
+            own[place + np.uint64(WEIGHT)] += forces[index, WEIGHT]
+    return bins
+
+
+@kernel
+def best_clauses(
+    bins: Floats, offsets: Integers, layouts: Integers, costs: Floats, min_weight: float
+) -> tuple[Floats, NDArray[np.bool]]:
+    """Per axis, the best gain less its cost, and which bins make up that condition.
+
+    A layout is the number of named bins, the number of bins with values, and whether they are
+    ordered. An axis's `costs` are indexed by the number of bounds, or else of levels.
+    """
+    scores, chosen = np.full(len(layouts), -math.inf), np.zeros(len(bins), np.bool_)
+    for axis in range(len(layouts)):
+        first, last = offsets[axis], offsets[axis + 1]
+        own, own_costs, named, present = (
+            bins[first:last],
+            costs[first:last],
+            layouts[axis, 0],
+            layouts[axis, 1],
+        )
+        order = np.arange(last - first)
+        if not layouts[axis, 2]:
+            _sort_by_effect(own, order, named)
+        before = np.zeros((len(own) + 1, 3))
+        for index in range(len(own)):
+            for lane in range(3):
+                before[index + 1, lane] = before[index, lane] + own[order[index], lane]
+
+        best = (-math.inf, 0, 0, -1)
+        if present < len(own):
+            best = _better(best, before, present, present + 1, -1, own_costs[1], min_weight)
+            best = _better(best, before, 0, present, -1, own_costs[1], min_weight)
+        for start in range(named):
+            if layouts[axis, 2]:
+                for stop in range(start + 1, named + 1):
+                    cost = own_costs[2 if start > 0 and stop < present else 1]
+                    best = _better(best, before, start, stop, -1, cost, min_weight)
+            else:
+                best = _better(best, before, start, start + 1, -1, own_costs[1], min_weight)
+                best = _better(best, before, 0, present, start, own_costs[1], min_weight)
+                if 0 < start < present - 1:
+                    best = _better(best, before, 0, start + 1, -1, own_costs[start + 1], min_weight)
+        scores[axis] = best[0]
+        for index in range(best[1], best[2]):
+            chosen[first + order[index]] = index != best[3]
+    return scores, chosen
+
+
+@inline
+def _better(
+    best: tuple[float, int, int, int],
+    before: Floats,
+    start: int,
+    stop: int,
+    hole: int,
+    cost: float,
+    min_weight: float,
+) -> tuple[float, int, int, int]:
+    """The best so far, or this run if it is clearly better."""
+    pull = _run_total(before, PULL, start, stop, hole)
+    stiffness = _run_total(before, STIFFNESS, start, stop, hole)
+    if (
+        pull > 0
+        and stiffness > 1e-9
+        and _run_total(before, WEIGHT, start, stop, hole) >= min_weight
+    ):
+        score = pull * pull / (2 * stiffness) - cost
+        if score - 1e-9 * abs(score) > best[0]:
+            return score, start, stop, hole
+    return best
+
+
+@inline
+def _run_total(before: Floats, lane: int, start: int, stop: int, hole: int) -> float:
+    total = before[stop, lane] - before[start, lane]
+    return float(total - (before[hole + 1, lane] - before[hole, lane]) if hole >= 0 else total)
+
+
+@kernel
+def _sort_by_effect(bins: Floats, order: Integers, named: int) -> None:
+    """Insertion sort of the named levels, the strongest first. The best set is then a prefix."""
+    effects = np.empty(named)
+    for level in range(named):
+        stiffness = bins[level, STIFFNESS]
+        effect = bins[level, PULL] / stiffness if stiffness > 1e-9 else -math.inf
+        place = level
+        while place > 0 and effects[place - 1] < effect - 1e-12 * abs(effect):
+            effects[place], order[place] = effects[place - 1], order[place - 1]
+            place -= 1
+        effects[place], order[place] = effect, level
