@@ -13,10 +13,12 @@ from explanet.discovery.axis import Axis
 from explanet.discovery.binned import bin_rows
 from explanet.discovery.candidates import MAX_ALIASES, Candidates
 from explanet.discovery.columns import chosen_columns
+from explanet.discovery.drivers.aliases import aliases_of
 from explanet.discovery.drivers.axes import FineAxis
 from explanet.discovery.drivers.effects import Effects, measure_effects
 from explanet.discovery.drivers.free import FreeRules
 from explanet.discovery.drivers.given import GivenRules
+from explanet.discovery.drivers.language import RuleLanguage
 from explanet.discovery.drivers.model import Model, Rule
 from explanet.discovery.drivers.sample import Sample, draw_sample
 from explanet.discovery.drivers.selection import Proposer, select_drivers
@@ -70,9 +72,9 @@ def _search_both(population: Population, options: ExplainOptions) -> tuple[Candi
     nodes = candidates.earned(population, rows, space, notes, options)
     if not axes:
         return nodes, Drivers()
-    proposer = FreeRules(sample, axes, rows, space)
-    drivers = _drivers(population, sample, proposer, options)
-    aliases = {rule.description: list(proposer.aliases(rule)) for rule in drivers.rules}
+    language = RuleLanguage(sample, axes, space)
+    drivers = _drivers(population, sample, FreeRules(language, rows), options)
+    aliases = {rule.description: list(aliases_of(language, rule)) for rule in drivers.rules}
     _put_first(population, nodes, drivers.rules, aliases, options.max_candidates)
     return nodes, drivers
 
@@ -91,7 +93,7 @@ def _drivers(
     model, effects = _confirmed(population, model)
     if effects is None:
         return Drivers(notes=notes)
-    p_values = [model.without(index).p_value(rule) for index, rule in enumerate(model.rules)]
+    p_values = [trial.p_value for trial in model.trials()]
     figures = effects._asdict() | {"effect_p_value": np.array(p_values)}
     del figures["size"]
     order = np.argsort(-effects.explained_share.round(9), kind="stable")

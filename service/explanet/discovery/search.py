@@ -22,6 +22,7 @@ _MAX_SET_CELLS = 1 << 24
 _MAX_SETS = 1 << 21
 # Work is counted as if no table had more rows, so that size alone never narrows a search.
 _COUNTED_ROWS = 300_000
+_WORK_PER_SET = 1_000
 # Fixed, so that the number of cores has no say in which sets a bounded search prefers.
 _SCORING_TASKS = 4
 
@@ -187,7 +188,9 @@ def _best_children(
     rows: BinnedRows, parents: Integers, columns: Integers, budget: float
 ) -> Integers:
     """In order, as many extensions of the first parents as the budget allows."""
-    parents = parents[: _MAX_SETS // 4 // len(columns)]
+    affordable = budget / (min(rows.metric.rows, _COUNTED_ROWS) + _WORK_PER_SET)
+    # Parents share children, so more are extended than the budget could pay for.
+    parents = parents[: int(min(4 * affordable, _MAX_SETS // 4)) // len(columns) + 2]
     extended = np.repeat(parents, len(columns), axis=0)
     children = np.sort(np.column_stack([extended, np.tile(columns, len(parents))]), axis=1)
     children = children[np.all(np.diff(children, axis=1) > 0, axis=1)]
@@ -202,7 +205,7 @@ def _fits(rows: BinnedRows, sets: Integers, budget: float) -> NDArray[np.bool]:
     """Which sets get their turn before the budget runs out."""
     cells = rows.language.widths[sets].prod(axis=1, dtype=float)
     boxes = rows.language.counts[sets].prod(axis=1, dtype=float)
-    work = min(rows.metric.rows, _COUNTED_ROWS) + cells * (4 + sets.shape[1]) + boxes + 1_000
+    work = min(rows.metric.rows, _COUNTED_ROWS) + cells * (4 + sets.shape[1]) + boxes + _WORK_PER_SET
     is_possible = (cells <= _MAX_SET_CELLS) & (work <= budget)
     fits: NDArray[np.bool] = is_possible & (np.cumsum(work * is_possible) <= budget)
     return fits

@@ -85,7 +85,7 @@ class Atoms:
     @classmethod
     def of(cls, deviations: Floats, groups: NDArray[np.integer] | None = None) -> Self:
         """Rows of different groups are never pooled."""
-        sd = math.sqrt(np.dot(deviations, deviations) / len(deviations)) or 1.0
+        sd = math.sqrt(np.mean(deviations**2)) or 1.0
         slots = np.rint(np.arcsinh(deviations * (4 / sd)) * 16).astype(np.int64)
         slots -= slots.min()
         width = int(slots.max()) + 1

@@ -5,11 +5,14 @@ Each row pulls a condition towards it or pushes it away, and has a stiffness. A 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from explanet.kernels.lanes import add_at
 from explanet.kernels.runtime import inline, kernel
+from explanet.kernels.words import lowest_bit
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -17,19 +20,38 @@ Integers = NDArray[np.int64]
 PULL, STIFFNESS, WEIGHT = range(3)
 
 
+class Forces(NamedTuple):
+    """A row in the cell `patterns[row]` pulls by `step * (y - expected)` of that cell."""
+
+    y: Floats
+    weights: Floats
+    patterns: NDArray[np.uint16]
+    step: Floats
+    expected: Floats
+    stiffness: Floats
+
+    @classmethod
+    def plain(cls, y: Floats, weights: Floats) -> "Forces":
+        """Each row pulls by its `y`, with a stiffness of 1."""
+        return cls(y, weights, np.zeros(len(y), np.uint16), np.ones(1), np.zeros(1), np.ones(1))
+
+
 @kernel
 def bin_forces(
-    codes: NDArray[np.uint16], offsets: Integers, rows: Integers, forces: Floats
+    cover: NDArray[np.uint64], codes: NDArray[np.int32], offsets: Integers, forces: Forces
 ) -> Floats:
-    """Pull, stiffness and weight per bin of each axis. `forces` has one line for each of `rows`."""
-    bins = np.zeros((offsets[-1], 3))
-    for axis in range(len(codes)):
-        own, column = bins[offsets[axis] : offsets[axis + 1]].reshape(-1), codes[axis]
-        for index in range(len(rows)):
-            place = np.uint64(column[np.uint64(rows[index])]) * np.uint64(3)
-            own[place] += forces[index, PULL]
-            own[place + np.uint64(STIFFNESS)] += forces[index, STIFFNESS]
-            own[place + np.uint64(WEIGHT)] += forces[index, WEIGHT]
+    """The pull, stiffness and weight of a cover's rows in each bin, and a lane of padding."""
+    bins = np.zeros((offsets[-1], 4))
+    y, weights, patterns, step, expected, stiffness = forces
+    for position in range(len(cover)):
+        word = cover[position]
+        while word:
+            row = np.uint64(64 * position + lowest_bit(word))
+            word &= word - np.uint64(1)
+            cell = patterns[row]
+            amounts = step[cell] * (y[row] - expected[cell]), stiffness[cell], weights[row], 0.0
+            for axis in range(codes.shape[1]):
+                add_at(bins, 4 * (offsets[axis] + codes[row, axis]), amounts)
     return bins
 
 

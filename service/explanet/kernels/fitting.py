@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from explanet.kernels.lanes import add_at
 from explanet.kernels.runtime import inline, kernel
 from explanet.kernels.words import lowest_bit
 
@@ -26,18 +27,34 @@ VARIANCE_FLOOR = 1e-6
 @kernel
 def tally(
     cover: NDArray[np.uint64], patterns: NDArray[np.uint16], y: Floats, weights: Floats, cells: int
-) -> tuple[Floats, Floats, float]:
-    """The cover's rows and their sum of y, per pattern; and its total weight."""
-    counts, sums, weight = np.zeros(cells), np.zeros(cells), 0.0
+) -> tuple[Floats, float]:
+    """The cover's rows, their sum and their sum of squares, per pattern; and its total weight."""
+    sums, weight = np.zeros((cells, 4)), 0.0
     for position in range(len(cover)):
         word = cover[position]
         while word:
             row = np.uint64(64 * position + lowest_bit(word))
-            counts[patterns[row]] += 1
-            sums[patterns[row]] += y[row]
+            add_at(sums, 4 * np.int64(patterns[row]), (1.0, y[row], y[row] * y[row], 0.0))
             weight += weights[row]
             word &= word - np.uint64(1)
-    return counts, sums, weight
+    return sums.T[:3], weight
+
+
+@kernel
+def divide(covers: NDArray[np.uint64], y: Floats) -> tuple[NDArray[np.uint16], Floats, Floats]:
+    """Each row's pattern, and each pattern's rows and their sum."""
+    patterns = np.zeros(64 * covers.shape[1], np.uint16)
+    for driver in range(len(covers)):
+        for position in range(covers.shape[1]):
+            word = covers[driver, position]
+            while word:
+                patterns[np.uint64(64 * position + lowest_bit(word))] |= 1 << driver
+                word &= word - np.uint64(1)
+    counts, sums = np.zeros(1 << len(covers)), np.zeros(1 << len(covers))
+    for row in range(len(y)):
+        counts[patterns[row]] += 1
+        sums[patterns[row]] += y[row]
+    return patterns[: len(y)], counts, sums
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from explanet.kernels.lanes import add_at
 from explanet.kernels.runtime import kernel
 
 _BLOCK = 2048
@@ -24,7 +25,7 @@ def add_histograms(
     """
     places = np.empty(_BLOCK, np.uint32)
     for index in range(len(sets)):
-        own = cells[offsets[index] : offsets[index + 1]].reshape(-1)
+        own = cells[offsets[index] : offsets[index + 1]]
         for start in range(0, len(units), _BLOCK):
             block = units[start : start + _BLOCK]
             rows = len(block)
@@ -34,6 +35,4 @@ def add_histograms(
                 for row in range(rows):
                     places[row] = places[row] * width + bins[row]
             for row in range(rows):
-                place = np.uint64(places[row]) * np.uint64(2)
-                own[place] += 1
-                own[place + np.uint64(1)] += block[row]
+                add_at(own, 2 * np.int64(places[row]), (1, block[row]))

@@ -110,3 +110,21 @@ def swap_bits(_: Any, first: Any, second: Any, shift: Any, mask: Any) -> Any:
         return context.make_tuple(builder, _TWO_VECTORS, swapped)
 
     return _TWO_VECTORS(_VECTOR, _VECTOR, types.uint64, types.uint64), emit
+
+
+@_operation
+def add_at(_: Any, array: Any, place: Any, amounts: Any) -> Any:
+    """Add a tuple of amounts to a contiguous array from `place` on, with one load and one store."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        kind = ir.VectorType(context.get_value_type(array.dtype), amounts.count)
+        vector = ir.Constant(kind, None)
+        for position in range(amounts.count):
+            amount = builder.extract_value(arguments[2], position)
+            vector = builder.insert_element(vector, amount, ir.IntType(32)(position))
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer())
+        add = builder.fadd if isinstance(array.dtype, types.Float) else builder.add
+        builder.store(add(builder.load(address, align=8), vector), address, align=8)
+
+    return types.void(array, types.intp, types.UniTuple(array.dtype, amounts.count)), emit

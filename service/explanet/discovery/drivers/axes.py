@@ -47,8 +47,8 @@ class FineAxis:
         return np.append(edges, axis.width) if axis.missing else edges
 
     @property
-    def scan_codes(self) -> NDArray[np.uint16]:
-        runs = np.repeat(np.arange(len(self.edges) - 1, dtype=np.uint16), np.diff(self.edges))
+    def scan_codes(self) -> NDArray[np.int32]:
+        runs = np.repeat(np.arange(len(self.edges) - 1, dtype=np.int32), np.diff(self.edges))
         return runs[self.ranks]
 
     @property

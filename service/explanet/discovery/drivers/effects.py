@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from explanet.covers.bitmaps import covers_by_partition
 from explanet.covers.population import Population
-from explanet.discovery.drivers.sample import unpack
 from explanet.kernels.bitmaps import conjunctions
+from explanet.kernels.fitting import divide
 from explanet.model.description import Description
 from explanet.model.metric import Floats
 
@@ -65,9 +65,7 @@ def _cell_sums(population: Population, drivers: Sequence[Description]) -> Floats
     for conditions, members, units, _ in covers_by_partition(
         population, drivers, "Fitting effects"
     ):
-        patterns = np.zeros(len(units), np.intp)
-        for bit, cover in enumerate(conjunctions(conditions, members)):
-            patterns |= unpack(cover, len(units)) << np.intp(bit)
         y = (units - metric.mean_units) / metric.sd_units
+        patterns, _, _ = divide(conjunctions(conditions, members), y)
         totals += [np.bincount(patterns, power, totals.shape[1]) for power in (None, y, y * y)]
     return totals

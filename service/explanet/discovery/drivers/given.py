@@ -24,11 +24,10 @@ class GivenRules:
         costs: Sequence[float],
     ) -> None:
         self._descriptions, self._costs = descriptions, np.array(costs)
-        self._rows = np.arange(len(sample))
+        wanted = np.arange(len(sample)) if sample.positions is None else sample.positions
         parts, start = [], 0
         for covers in covers_by_partition(population, descriptions, "Choosing drivers"):
             stop = start + len(covers.units)
-            wanted = self._rows if sample.positions is None else sample.positions
             own = wanted[(wanted >= start) & (wanted < stop)] - start
             parts.append([unpack(bitmap, stop - start)[own] for bitmap in covers.conditions])
             self._members, start = covers.members, stop
@@ -42,7 +41,8 @@ class GivenRules:
         return self._best(self._sums(residuals), self._sizes * np.mean(residuals**2), model.price)
 
     def neighbours(self, trial: Trial) -> list[Rule]:
-        pulls, stiffnesses, _ = trial.forces(self._rows).T
+        y, _, cells, step, expected, stiffness = trial.forces
+        pulls, stiffnesses = step[cells] * (y - expected[cells]), stiffness[cells]
         return self._best(self._sums(pulls), self._sums(stiffnesses), trial.price)
 
     def blends(self, one: Rule, other: Rule) -> list[Rule]:
@@ -54,7 +54,8 @@ class GivenRules:
     def _sums(self, values: Floats) -> Floats:
         unit = fixed_point_unit(float(np.abs(values).max()), len(values))
         units = np.rint(values / unit).astype(np.int64)
-        return cover_sums(self._conditions, self._members, units).astype(float) * unit
+        sums: Floats = cover_sums(self._conditions, self._members, units).astype(float) * unit
+        return sums
 
     def _best(self, pulls: Floats, stiffnesses: Floats, price: float) -> list[Rule]:
         scores = pulls**2 / (2 * price * np.maximum(stiffnesses, 1e-12)) - self._costs

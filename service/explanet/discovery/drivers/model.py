@@ -9,11 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from explanet.discovery.drivers.sample import Sample, unpack
+from explanet.discovery.drivers.sample import Sample
 from explanet.discovery.significance import Atoms, corrected
-from explanet.kernels.fitting import VARIANCE_FLOOR, fit, predictions, tally
+from explanet.kernels.clauses import Forces
+from explanet.kernels.fitting import VARIANCE_FLOOR, divide, fit, predictions, tally
 from explanet.model.description import Description
-from explanet.model.metric import Floats, Integers
+from explanet.model.metric import Floats
 
 # Evidence counts as if no table told more than this many rows of a normal target. Otherwise
 # millions of rows would pay for any condition, however little it mattered.
@@ -22,6 +23,8 @@ _ENOUGH_ROWS = 50_000
 CONDITION_MARGIN = 1.5
 # A condition costs about 8, so it must bring about a tenth of what its driver explains.
 _PRICE_PER_GAIN = 0.015
+# What it costs to say that effects do not add up. Amounts mostly do; chances often do not.
+_STACKING_COST = {False: 12.0, True: 1.0}
 # Scores closer than this are equal, so that rounding decides nothing.
 TIE = 1e-3
 
@@ -42,6 +45,11 @@ class Rule:
     cost: float
     clauses: tuple[Clause, ...] = ()
 
+    def overlap(self, other: "Rule") -> float:
+        """Jaccard's index of the two covers."""
+        shared, either = self.cover & other.cover, self.cover | other.cover
+        return float(np.bitwise_count(shared).sum() / np.bitwise_count(either).sum())
+
     @property
     def penalty(self) -> float:
         return self.cost + CONDITION_MARGIN * len(self.clauses)
@@ -52,11 +60,10 @@ class Model:
 
     def __init__(self, sample: Sample, rules: Sequence[Rule] = ()) -> None:
         self.sample, self.rules = sample, tuple(rules)
-        self.patterns = np.zeros(len(sample), np.uint16)
-        for bit, rule in enumerate(rules):
-            self.patterns |= unpack(rule.cover, len(sample)) * np.uint16(1 << bit)
-        self.counts = np.bincount(self.patterns, minlength=1 << len(rules)).astype(float)
-        self.sums = np.bincount(self.patterns, sample.y, len(self.counts)).astype(float)
+        covers = np.array([rule.cover for rule in rules], np.uint64).reshape(
+            len(rules), -(-len(sample) // 64)
+        )
+        self.patterns, self.counts, self.sums = divide(covers, sample.y)
 
     def without(self, index: int) -> Self:
         return type(self)(self.sample, self.rules[:index] + self.rules[index + 1 :])
@@ -78,7 +85,11 @@ class Model:
 
     @cached_property
     def _fit(self) -> tuple[float, Floats, float]:
-        return fit(self.counts, self.sums, len(self.rules), self.sample.is_boolean, self.price)
+        return self._fitted(self.counts, self.sums, len(self.rules))
+
+    def _fitted(self, counts: Floats, sums: Floats, drivers: int) -> tuple[float, Floats, float]:
+        is_boolean = self.sample.is_boolean
+        return fit(counts, sums, drivers, is_boolean, self.price * _STACKING_COST[is_boolean])
 
     @property
     def likelihood(self) -> float:
@@ -103,33 +114,22 @@ class Model:
         return self.sample.y - means[self.patterns]
 
     @cached_property
-    def _atoms(self) -> Atoms:
+    def atoms(self) -> Atoms:
         return Atoms.of(self.deviations, self.patterns)
-
-    def p_value(self, rule: Rule) -> float:
-        """The corrected chance of so high a mean if y were shuffled within each cell."""
-        counts, sums, _ = self._tally(rule)
-        chances = counts / np.maximum(self.counts, 1)
-        excess = float(np.sum(sums - chances * self.sums))
-        # Below this, all that is left of an exact fit is rounding.
-        is_real = excess > VARIANCE_FLOOR * counts.sum()
-        return corrected(self._atoms.log_p(chances, excess), rule.cost) if is_real else 1.0
 
     def trial(self, rule: Rule) -> "Trial":
         """The fit with one more rule."""
-        counts, sums, weight = self._tally(rule)
-        if weight < self.sample.min_weight:
-            return Trial(self, rule, -math.inf, np.zeros(len(self.rules) + 2), 1.0)
-        counts = np.concatenate([self.counts - counts, counts])
-        sums = np.concatenate([self.sums - sums, sums])
-        return Trial(
-            self, rule, *fit(counts, sums, len(self.rules) + 1, self.sample.is_boolean, self.price)
-        )
+        sample, drivers = self.sample, len(self.rules) + 1
+        cells, weight = tally(rule.cover, self.patterns, sample.y, sample.weights, len(self.counts))
+        if weight < sample.min_weight:
+            return Trial(self, rule, cells, -math.inf, np.zeros(drivers + 1), 1.0)
+        counts = np.concatenate([self.counts - cells[0], cells[0]])
+        sums = np.concatenate([self.sums - cells[1], cells[1]])
+        return Trial(self, rule, cells, *self._fitted(counts, sums, drivers))
 
-    def _tally(self, rule: Rule) -> tuple[Floats, Floats, float]:
-        return tally(
-            rule.cover, self.patterns, self.sample.y, self.sample.weights, len(self.counts)
-        )
+    def trials(self) -> list["Trial"]:
+        """Each driver, given the others."""
+        return [self.without(index).trial(rule) for index, rule in enumerate(self.rules)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +138,8 @@ class Trial:
 
     others: Model
     rule: Rule
+    cells: Floats
+    """The rule's rows, their sum and their sum of squares, in each cell of the others."""
     likelihood: float
     effects: Floats
     stacking: float
@@ -150,6 +152,17 @@ class Trial:
         """What the rule adds, less its penalty. It earns its place if this is positive."""
         return self.gain / price - self.rule.penalty
 
+    @cached_property
+    def p_value(self) -> float:
+        """The corrected chance of so high a mean if y were shuffled within the others' cells."""
+        others, (counts, sums, _) = self.others, self.cells
+        chances = counts / np.maximum(others.counts, 1)
+        excess = float(np.sum(sums - chances * others.sums))
+        # Below this, all that is left of an exact fit is rounding.
+        if excess <= VARIANCE_FLOOR * counts.sum():
+            return 1.0
+        return corrected(others.atoms.log_p(chances, excess), self.rule.cost)
+
     @property
     def price(self) -> float:
         """What the rule's conditions must buy: more than noise, and a fair part of its gain."""
@@ -161,21 +174,20 @@ class Trial:
         sample = self.others.sample
         if sample.is_boolean:
             return self.others.price
-        rows = np.flatnonzero(unpack(self.rule.cover, len(sample)))
-        residuals = sample.y[rows] - self._predictions[1][self.others.patterns[rows]]
-        return self.others.price * max(1.0, float(np.mean(residuals**2)) / self._variance)
+        counts, sums, squares = self.cells
+        inside = self._predictions[1]
+        variance = float(np.sum(squares - 2 * inside * sums + inside**2 * counts) / counts.sum())
+        return self.others.price * max(1.0, variance / self._variance)
 
-    def forces(self, rows: Integers) -> Floats:
-        """How these rows would take to being covered, as `kernels.clauses` reads it."""
-        sample, patterns = self.others.sample, self.others.patterns[rows]
-        outside, inside = self._predictions
+    @cached_property
+    def forces(self) -> Forces:
+        """How each row would take to being covered, at the effects fitted here."""
+        sample, (outside, inside) = self.others.sample, self._predictions
         step = (inside - outside) / self._variance
         low, high = _means(sample, outside), _means(sample, inside)
-        forces = np.empty((len(rows), 3))
-        forces[:, 0] = step[patterns] * (sample.y[rows] - low[patterns])
-        forces[:, 1] = (step * (high - low))[patterns]
-        forces[:, 2] = sample.weights[rows]
-        return forces
+        return Forces(
+            sample.y, sample.weights, self.others.patterns, step, low, step * (high - low)
+        )
 
     @cached_property
     def _predictions(self) -> Floats:

@@ -10,7 +10,7 @@ from explanet.covers.population import Population
 from explanet.model.metric import Floats, Integers
 from explanet.model.sql import identifier, query
 
-SAMPLE_ROWS = 150_000
+SAMPLE_ROWS = 100_000
 _SAMPLE_VALUES = 50_000_000
 
 

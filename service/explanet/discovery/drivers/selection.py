@@ -9,6 +9,7 @@ from explanet.discovery.drivers.sample import Sample
 from explanet.model.progress import report
 
 _STARTS_REFINED = 3
+_SAME_HILL = 0.7
 _SWEEPS = 3
 # A blend that scores worse by less than this may still win once the other drivers adapt.
 _WORTH_SETTLING = 3.0
@@ -57,9 +58,20 @@ def _next_rule(model: Model, proposer: Proposer, significance: float) -> Rule | 
     starts.sort(
         key=lambda trial: -round(trial.score(trial.price) * trial.price / trial.noise_price / TIE)
     )
-    refined = [_refined(trial, proposer) for trial in starts[:_STARTS_REFINED]]
+    refined = [_refined(trial, proposer) for trial in _unlike(starts)]
     worthy = [trial for trial in (*refined, *starts) if _is_worthy(trial, significance)]
     return best_of(worthy, _common_price(worthy)).rule if worthy else None
+
+
+def _unlike(starts: Sequence[Trial]) -> list[Trial]:
+    """The first few starts, without those that would only climb the same hill as another."""
+    chosen: list[Trial] = []
+    for start in starts:
+        if len(chosen) == _STARTS_REFINED:
+            break
+        if all(start.rule.overlap(other.rule) < _SAME_HILL for other in chosen):
+            chosen.append(start)
+    return chosen
 
 
 def _common_price(trials: Sequence[Trial]) -> float:
@@ -69,7 +81,7 @@ def _common_price(trials: Sequence[Trial]) -> float:
 def _is_worthy(trial: Trial, significance: float) -> bool:
     """The p-value is the stricter test, unless the table is so large that evidence is capped."""
     pays = trial.gain > (trial.others.price - 1) * trial.rule.cost + TIE
-    return pays and trial.others.p_value(trial.rule) <= significance
+    return pays and trial.p_value <= significance
 
 
 def _refined(trial: Trial, proposer: Proposer) -> Trial:
@@ -131,7 +143,7 @@ def _blended(model: Model, proposer: Proposer, significance: float) -> Model:
 
 def _pruned(model: Model, significance: float) -> Model:
     while model.rules:
-        trials = [model.without(index).trial(rule) for index, rule in enumerate(model.rules)]
+        trials = model.trials()
         explained = model.likelihood - Model(model.sample).likelihood
         trifle = min(_TRIFLE_OF_REST * model.deviance / 2, _TRIFLE_OF_ALL * explained)
         needless = [t for t in trials if t.gain < trifle or not _is_worthy(t, significance)]
