@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 import explanet
+from explanet.sources import parquet
 from tests.tables import assert_predicates_select_the_scored_rows, base_table, mixed_table
 
 
@@ -37,7 +38,12 @@ def test_units_and_row_order_do_not_change_the_ranking(target, seed):
     table["weight"] = np.random.default_rng(seed).normal(size=2_000) + table.y
     expected = rankings(explanet.explain(table, "y"))
     assert len(expected[0]) > 50
-    for changed in (table.y + 273.15, table.y * 1.8 - 100, table.y * 1e-9):
+    for changed in (
+        table.y + 273.15,
+        table.y * 1.8 - 100,
+        table.y * 1e-9,
+        *[table.y / 10 + 1e6][: target != "real"],
+    ):
         assert rankings(explanet.explain(table.assign(y=changed), "y")) == expected
     assert rankings(explanet.explain(table.assign(y=-table.y), "y", direction="low")) == expected
     assert rankings(explanet.explain(table.sample(frac=1, random_state=seed), "y")) == expected
@@ -63,10 +69,37 @@ def test_given_subgroups_stay_as_they_are():
     result = explanet.explain(base_table(), "y", subgroups=given)
     assert result.subgroups.description.tolist() == ["g != 'a'", "g = 'a'", "g = 'z'"]
     assert result.subgroups["size"].tolist() == [400, 200, 0]
-    assert result.notes == ["Left out 1 repeat among the given subgroups."]
+    assert result.notes == [
+        "Left out 1 repeat among the given subgroups.",
+        """No row meets "g = 'z'".""",
+    ]
+    assert "g = 'z'" not in result.seeds().description.tolist()
 
     capped = explanet.explain(base_table(), "y", subgroups=given, max_candidates=1)
     assert capped.subgroups.description.tolist() == ["g = 'a'"]
+
+
+def test_a_file_that_is_read_in_place_must_not_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "MOST_CELLS_TO_COPY", 0)
+    base_table().to_parquet(tmp_path / "t.parquet")
+    result = explanet.explain(tmp_path / "t.parquet", "y")
+    base_table()[:50].to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(explanet.SourceError, match="has changed"):
+        result.rows(1)
+
+
+@pytest.mark.parametrize("sentinel", [999_999_999_999, -3.4e38])
+def test_a_huge_value_does_not_blur_the_means_of_other_rows(sentinel):
+    table = base_table()
+    table.loc[599, "y"] = sentinel
+    [driver] = explanet.explain(table, "y").drivers.itertuples()
+    assert (driver.mean, driver.sd) == pytest.approx(
+        (table.y[:200].mean(), table.y[:200].std(ddof=0))
+    )
+    found = explanet.mine(table, "y", direction="high" if sentinel < 0 else "low").set_index(
+        "description"
+    )
+    assert found["mean"]["g = 'a'"] == pytest.approx(table.y[:200].mean())
 
 
 def test_seeds_come_with_falling_marginal_spreads():

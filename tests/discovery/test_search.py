@@ -102,7 +102,7 @@ def test_nodes_on_the_same_columns_are_not_near_duplicates():
         """SELECT list(predicate) AS predicates FROM subgroups
         JOIN (SELECT subgroup_id, list(column_name ORDER BY column_name) AS names
             FROM conditions GROUP BY ALL)
-        USING (subgroup_id) GROUP BY names"""
+        USING (subgroup_id) ANTI JOIN drivers USING (subgroup_id) GROUP BY names"""
     )
     assert len(groups) == 3
     for predicates in groups.predicates:

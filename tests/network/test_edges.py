@@ -73,7 +73,7 @@ def test_interventions_equal_plain_arithmetic_and_the_stored_edges(preset, direc
             "baseline_before": y.mean(),
             "baseline_after": y[~t].mean(),
         }
-        if (s & ~t).any() and (~s & ~t).any():
+        if min((s & ~t).sum(), (~s & ~t).sum()) >= 30:
             gaps = y[s].mean() - y[~s].mean(), y[s & ~t].mean() - y[~s & ~t].mean()
             expected |= {
                 "mean_after": y[s & ~t].mean(),

@@ -78,6 +78,27 @@ def test_saving_replaces_nothing_else(result, table, tmp_path, name):
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "CREATE SCHEMA own; CREATE TABLE own.runs AS SELECT 1",
+        "ALTER TABLE edges ADD remark TEXT",
+        "CREATE MACRO own() AS 1",
+    ],
+)
+def test_saving_keeps_whatever_was_added_to_a_result(result, saved, addition):
+    duckdb.connect(saved).execute(addition).close()
+    with pytest.raises(explanet.ResultError, match="did not make"):
+        result.save(saved)
+
+
+def test_ranking_survives_rearranged_edges(saved):
+    loaded = explanet.load(saved)
+    before = loaded.rank()
+    loaded.sql("CREATE OR REPLACE TABLE edges AS FROM edges ORDER BY weight")
+    pd.testing.assert_frame_equal(loaded.rank(), before)
+
+
 def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     def full_disk(path):
         raise OSError(28, "No space left on device")

@@ -45,10 +45,10 @@ class Scale:
         """
         low, high = float(values.min()), float(values.max())
         if len(np.unique(values[: 16 * _MOST_STEPS])) <= _MOST_STEPS:
-            offsets = np.unique(values) - low
-            steps = (high - low) / np.diff(offsets).min()
-            if steps <= _MOST_STEPS:
-                step = (high - low) / round(steps)
+            distinct = np.unique(values)
+            offsets, gap = distinct - low, float(np.diff(distinct).min())
+            if high - low <= _MOST_STEPS * gap:
+                step = (high - low) / round((high - low) / gap)
                 errors = np.abs(offsets - np.rint(offsets / step) * step)
                 if errors.max() <= min(4 * math.ulp(max(-low, high)), step / 1000):
                     return cls(low, high, sign, step)

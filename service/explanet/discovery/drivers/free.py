@@ -17,6 +17,7 @@ from explanet.model.metric import Metric, Scale
 _RESIDUAL_PLAN = Plan(depth=0, top=16, budget=1.5e7, earning_z=2.0, max_overlap=0.5, per_set=1)
 _SWAPS_TRIED = 3
 _SINGLES_TRIED = 4
+_MOST_LUMPED = 4
 
 
 class FreeRules:
@@ -68,6 +69,16 @@ class FreeRules:
         both = tuple(dict.fromkeys(one.clauses + other.clauses))
         fits = len({clause.axis for clause in both}) == len(both) <= self._language.space.depth
         return self._language.rules([common, both if fits else ()])
+
+    def parts(self, rule: Rule) -> list[Rule]:
+        """The rule with a few levels narrowed to one of them."""
+        return self._language.rules(
+            (*rest, Clause(clause.axis, (level,)))
+            for clause, rest in splits(rule.clauses)
+            if isinstance(clause.bins, tuple) and 1 < len(clause.bins) <= _MOST_LUMPED
+            for level in clause.bins
+            if level < self._language.axes[clause.axis].axis.named
+        )
 
     def shortened(self, trial: Trial) -> Rule:
         return shortened(self._language, trial).rule

@@ -48,6 +48,9 @@ class GivenRules:
     def blends(self, one: Rule, other: Rule) -> list[Rule]:
         return []
 
+    def parts(self, rule: Rule) -> list[Rule]:
+        return []
+
     def shortened(self, trial: Trial) -> Rule:
         return trial.rule
 

@@ -30,6 +30,9 @@ class Proposer(Protocol):
     def blends(self, one: Rule, other: Rule) -> Sequence[Rule]:
         """Rules that may replace one of these, or both."""
 
+    def parts(self, rule: Rule) -> Sequence[Rule]:
+        """Rules that may be one of several that this rule lumps together."""
+
     def shortened(self, trial: Trial) -> Rule:
         """The rule as it should be shown."""
 
@@ -46,7 +49,9 @@ def select_drivers(sample: Sample, proposer: Proposer, significance: float, most
         if not fits_better and longer.score(model.price) <= model.score(model.price) + TIE:
             break
         model = longer
-    model = _blended(_reconsidered(model, proposer, significance), proposer, significance)
+    for repair in (_reconsidered, _blended, _unlumped):
+        repaired = repair(model, proposer, significance)
+        model = repaired if len(repaired.rules) <= most else model
     for index in range(len(model.rules)):
         trial = model.without(index).trial(model.rules[index])
         model = model.replacing(index, proposer.shortened(trial))
@@ -138,6 +143,21 @@ def _blended(model: Model, proposer: Proposer, significance: float) -> Model:
                 if rival.score(price) > model.score(price) - _WORTH_SETTLING:
                     rival = _settled(rival, proposer, significance)
                     model = rival if rival.score(price) > model.score(price) + TIE else model
+    return model
+
+
+def _unlumped(model: Model, proposer: Proposer, significance: float) -> Model:
+    """A set of levels can stand for two drivers, of which it fits neither well."""
+    for rule in model.rules:
+        if rule not in model.rules or not (parts := proposer.parts(rule)):
+            continue
+        index = model.rules.index(rule)
+        trials = list(map(model.without(index).trial, parts))
+        part = best_of(trials, model.price)
+        rival = model.replacing(index, part.rule)
+        if part.gain > 0 and (second := _next_rule(rival, proposer, significance)):
+            rival = _settled(rival.replacing(len(rival.rules), second), proposer, significance)
+            model = rival if rival.score(model.price) > model.score(model.price) + TIE else model
     return model
 
 
