@@ -15,13 +15,15 @@ from explanet.model.errors import (
 from explanet.model.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from explanet.analysis import explain, intervene, load, mine
+    from explanet.analysis import explain, inspect, intervene, load, mine, read_table
     from explanet.network.intervention import Intervention
     from explanet.results.result import Result
 
 # These load on first use, so that `explanet --help` does not wait for Numba and DuckDB.
 _HOMES = {
     "explain": "analysis",
+    "inspect": "analysis",
+    "read_table": "analysis",
     "intervene": "analysis",
     "load": "analysis",
     "mine": "analysis",
@@ -41,9 +43,11 @@ __all__ = [
     "SourceError",
     "__version__",
     "explain",
+    "inspect",
     "intervene",
     "load",
     "mine",
+    "read_table",
 ]
 
 

@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 
+import duckdb
 import pyarrow as pa
 
 from explanet.covers.measures import measures, nullable
@@ -10,9 +11,16 @@ from explanet.covers.moments import means_of
 from explanet.covers.population import select_population
 from explanet.discovery.candidates import top_subgroups
 from explanet.discovery.discovering import discover
+from explanet.discovery.inspection import describe_columns
 from explanet.discovery.significance import p_values
 from explanet.model.errors import ResultError, listing
-from explanet.model.options import ExplainOptions, MetricOptions, MineOptions, SourceOptions
+from explanet.model.options import (
+    ColumnOptions,
+    ExplainOptions,
+    MetricOptions,
+    MineOptions,
+    SourceOptions,
+)
 from explanet.model.paths import PathLike
 from explanet.model.progress import report
 from explanet.model.reading import ReadOptions
@@ -88,6 +96,23 @@ def intervene(source: Source, target: str, subgroup: str, by: str, **options: An
     settings = MetricOptions.of({"target": target, **options})
     population = select_population(read(source, settings), settings)
     return run_intervention(population, *parse_descriptions([subgroup, by], population.table))
+
+
+def inspect(source: Source, **options: Any) -> "pd.DataFrame":
+    """Each column's type and role, and the reason for the role. `attrs["notes"]` holds the notes.
+
+    The options are those of `ColumnOptions`.
+    """
+    settings = ColumnOptions.of(options)
+    table = read(source, settings)
+    described = as_frame(describe_columns(table, settings))
+    described.attrs["notes"] = table.notes
+    return described
+
+
+def read_table(source: Source, **options: Any) -> duckdb.DuckDBPyRelation:
+    """The typed table that every verb works on. The options are those of `ReadOptions`."""
+    return read(source, SourceOptions.of(options)).database.sql("FROM source")
 
 
 def load(path: PathLike, source: Source | None = None, **read_options: Any) -> Result:

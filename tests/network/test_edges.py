@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import explanet
-from explanet.covers import population
+from explanet.covers import selection
 from tests.tables import ask, cover, covers, mixed_table
 
 GIVEN = [
@@ -31,7 +31,7 @@ def weights_of(result):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_kernels_sql_and_the_equation_agree(seed, monkeypatch):
-    monkeypatch.setattr(population, "PARTITION_ROWS", [97, 1 << 18][seed % 2])
+    monkeypatch.setattr(selection, "PARTITION_ROWS", [97, 1 << 18][seed % 2])
     table = mixed_table(seed, rows=500, target=["real", "boolean", "rating"][seed % 3])
     table["y"] = table.y.astype(float).mask(np.arange(500) % 17 == 0)
     options = {

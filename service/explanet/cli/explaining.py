@@ -9,7 +9,13 @@ import typer
 from explanet.cli.flags import JsonFlag, SourceArgument, with_flags
 from explanet.cli.output import progress_bar, show, show_json, show_notes
 from explanet.model.errors import OptionError
-from explanet.model.options import ExplainOptions, ListOptions, MetricOptions, RankOptions
+from explanet.model.options import (
+    ColumnOptions,
+    ExplainOptions,
+    ListOptions,
+    MetricOptions,
+    RankOptions,
+)
 
 if TYPE_CHECKING:
     from explanet.results.result import Result
@@ -19,6 +25,7 @@ commands = typer.Typer()
 WhyFlag = Annotated[
     list[str] | None, typer.Option(help="A SQL condition: show which drivers explain that segment.")
 ]
+CsvFlag = Annotated[Path | None, typer.Option(help="Also write the findings to this CSV file.")]
 _LISTED = 10
 
 
@@ -32,11 +39,13 @@ def explain(
     ] = None,
     why: WhyFlag = None,
     as_json: JsonFlag = False,
+    csv: CsvFlag = None,
     out: Annotated[Path | None, typer.Option(help="Save the result as this DuckDB file.")] = None,
     **options: Any,
 ) -> None:
     """Find the segments in which a metric deviates, and which of them account for it."""
     from explanet import analysis
+    from explanet.results.export import check_csv_replaceable
     from explanet.results.files import check_replaceable
 
     if subgroups_file:
@@ -44,11 +53,13 @@ def explain(
     listing = ListOptions.of({name: options.pop(name) for name in ListOptions.model_fields})
     if out:
         check_replaceable(out)
+    if csv:
+        check_csv_replaceable(csv)
     with progress_bar():
         result = analysis.explain(source, **options)
         if out:
             result.save(out)
-    show_result(result, listing, why or [], as_json)
+    show_result(result, listing, why or [], as_json, csv)
 
 
 @commands.command(name="show")
@@ -57,6 +68,7 @@ def show_saved(
     file: Annotated[Path, typer.Argument(metavar="RESULT", help="A file saved with --out.")],
     why: WhyFlag = None,
     as_json: JsonFlag = False,
+    csv: CsvFlag = None,
     source: Annotated[
         str | None, typer.Option(help="Its rows, for --why and the gap and greedy methods.")
     ] = None,
@@ -73,7 +85,7 @@ def show_saved(
             result.rerank(**options)
         if graphml:
             result.to_graphml(graphml)
-    show_result(result, listing, why or [], as_json)
+    show_result(result, listing, why or [], as_json, csv)
 
 
 @commands.command()
@@ -101,11 +113,33 @@ def intervene(
     show_notes(answer.notes)
 
 
-def show_result(result: "Result", listing: ListOptions, why: list[str], as_json: bool) -> None:
+@commands.command()
+@with_flags(ColumnOptions)
+def inspect(source: SourceArgument, as_json: JsonFlag = False, **options: Any) -> None:
+    """Show each column's type and role, and why it has that role."""
+    from explanet import analysis
+    from explanet.results.text import grid
+
+    with progress_bar():
+        columns = analysis.inspect(source, **options)
+    if as_json:
+        show_json({"columns": columns.to_dict("records"), "notes": columns.attrs["notes"]})
+    else:
+        shown = columns[["column", "type", "role", "reason", "missing"]].astype(str)
+        show(grid(list(shown.columns[:-1]), ["missing"], shown.to_numpy().tolist()))
+    show_notes(columns.attrs["notes"])
+
+
+def show_result(
+    result: "Result", listing: ListOptions, why: list[str], as_json: bool, csv: Path | None
+) -> None:
+    from explanet.results.export import write_csv
     from explanet.results.text import explainers_view, findings_view
 
     top = listing.top or (None if listing.method == "drivers" else _LISTED)
     found = result.findings_arrow(listing.method, top)
+    if csv:
+        write_csv(found, csv)
     explainers = {each: result.explainers_arrow(each) for each in why}
     if as_json:
         answer = {name: result.run[name] for name in ("target", "rows", "mean")}

@@ -1,12 +1,11 @@
 """The rows under study: those that meet `where` and have a target."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
+from explanet.covers.selection import Selection
 from explanet.covers.target import Target, read_target
 from explanet.model.description import Condition, Description, Field
 from explanet.model.errors import ColumnError, SourceError, counted
@@ -16,48 +15,17 @@ from explanet.model.sql import identifier
 from explanet.model.table import Table
 from explanet.model.types import kind_of
 
-PARTITION_ROWS = 1 << 18
 # Squares of the target, and of its smallest steps, must stay within a double.
 _LARGEST_TARGET = 1e120
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
-    table: Table
-    predicate: str
+class Population(Selection):
     target: Target
     values: Floats
     scale: Scale
     is_centred: bool
     notes: list[str]
-
-    @property
-    def rows(self) -> int:
-        return len(self.values)
-
-    def select_sql(self, expressions: Sequence[str]) -> str:
-        named = ", ".join(f"{sql} AS c{index}" for index, sql in enumerate(expressions))
-        # Filtering in a subquery keeps the names above from hiding a column of the source.
-        return f"SELECT {named} FROM (FROM source WHERE {self.predicate})"
-
-    def fetch(self, expressions: Sequence[str]) -> list[pa.ChunkedArray]:
-        """Whole columns, always in the same order of rows."""
-        with self.table.scanning():
-            fetched = self.table.database.sql(self.select_sql(expressions)).to_arrow_table()
-        return list(fetched.columns)
-
-    def partitions(self, expressions: Sequence[str]) -> Iterator[list[pa.Array]]:
-        """The same columns, a bounded number of rows at a time."""
-        with self.table.scanning():
-            running = self.table.database.sql(self.select_sql(expressions))
-            with running.to_arrow_reader(PARTITION_ROWS) as batches:
-                for batch in batches:
-                    yield batch.columns
-
-    def rows_of(self, subgroup: Description) -> pa.Table:
-        with self.table.scanning():
-            sql = f"FROM source WHERE {self.predicate} AND {subgroup.sql}"
-            return self.table.database.sql(sql).to_arrow_table()
 
     @cached_property
     def units(self) -> Integers:
@@ -108,7 +76,14 @@ def select_population(table: Table, options: MetricOptions) -> Population:
     scale = Scale.of(values, sign=1 if options.direction == "high" else -1)
     is_centred = options.preset != "paper"
     return Population(
-        table, predicate, target, values, scale, is_centred, [*table.notes, *notes, *target_notes]
+        table,
+        predicate,
+        len(values),
+        target,
+        values,
+        scale,
+        is_centred,
+        [*table.notes, *notes, *target_notes],
     )
 
 

@@ -15,7 +15,7 @@ from explanet.discovery.language import MAX_SEARCH_LEVELS, Language, search_axis
 from explanet.discovery.significance import Choices, SearchSpace
 from explanet.kernels.histograms import add_histograms
 from explanet.kernels.runtime import THREADS, in_parallel
-from explanet.model.metric import Integers, Metric
+from explanet.model.metric import Integers, Metric, smallest_size
 from explanet.model.options import SearchOptions
 
 
@@ -56,9 +56,9 @@ def bin_rows(
     `keep` sees each field with its exact values, which are not held on to here.
     """
     metric = population.metric
-    min_size = metric.min_size(options.min_support)
+    min_size = smallest_size(metric.rows, options.min_support)
     axes, codes, profiles, notes, choices = [], [], [], [], {}
-    for profile in profile_columns(population, options):
+    for profile in profile_columns(population, population.target.column, options):
         for exact, column in profile.fields:
             axis = search_axis(exact, options, min_size)
             axes.append(axis)

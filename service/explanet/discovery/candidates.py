@@ -43,7 +43,7 @@ def top_subgroups(
 ) -> tuple[list[Description], Integers, Integers, list[str]]:
     """The plain top-k by WRAcc: descriptions, sizes, totals and notes."""
     if options.preset == "paper":
-        profiles = list(profile_columns(population, options))
+        profiles = list(profile_columns(population, population.target.column, options))
         found = paper_search(profiles, population.units, population.metric, options, options.top)
         return *found, skipped_notes(profiles)
     rows, _, notes = bin_rows(population, options)
@@ -121,7 +121,10 @@ def _merge_equal_covers(
 
 
 def published(population: Population, options: ExplainOptions) -> Candidates:
-    cap, profiles = options.max_candidates, list(profile_columns(population, options))
+    cap, profiles = (
+        options.max_candidates,
+        list(profile_columns(population, population.target.column, options)),
+    )
     found, _, _ = paper_search(profiles, population.units, population.metric, options, cap + 1)
     choices = {axis.field: Choices.of(axis) for each in profiles for axis, _ in each.fields}
     space = SearchSpace(choices, options.depth)

@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from explanet.covers.population import Population
+from explanet.covers.selection import Selection
 from explanet.discovery.axis import Axis
+from explanet.discovery.orders import natural_order
 from explanet.model.description import Field, Part
 from explanet.model.errors import ColumnError, counted, listing
-from explanet.model.options import Role, SearchOptions
+from explanet.model.metric import smallest_size
+from explanet.model.options import ColumnOptions, Role
 from explanet.model.progress import report
 from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 from explanet.model.types import MOMENTS, NUMBERS, has_time_zone, kind_of
 
 MAX_LEVELS = 1_000
+_PRESENCE_ONLY = "; only whether it is missing is used"
 # Columns are fetched in groups of about this many values.
 _FETCH_VALUES = 1 << 24
 # The name ends in one of these words: `store_id`, `PassengerId`, `zip`.
@@ -36,7 +39,7 @@ class Profile:
     fields: Sequence[tuple[Axis, pa.ChunkedArray]] = ()
 
 
-def chosen_columns(table: Table, target: str | None, options: SearchOptions) -> list[str]:
+def chosen_columns(table: Table, target: str | None, options: ColumnOptions) -> list[str]:
     """The columns that the user's options leave for descriptions."""
     wanted = table.types if options.columns is None else _named(table, options.columns)
     unwanted = {target, *_named(table, options.ignore)}
@@ -55,20 +58,22 @@ def _named(table: Table, names: Sequence[str]) -> set[str]:
     return {table.column(part) for own in parts for part in own}
 
 
-def profile_columns(population: Population, options: SearchOptions) -> Iterator[Profile]:
+def profile_columns(
+    rows: Selection, target: str | None, options: ColumnOptions
+) -> Iterator[Profile]:
     """One column after another, so that only a few are in memory at once."""
-    table = population.table
+    table = rows.table
     roles = {table.column(name): role for name, role in options.roles.items()}
-    columns = chosen_columns(table, population.target.column, options)
-    min_size = population.metric.min_size(options.min_support)
-    together = max(1, _FETCH_VALUES // population.rows)
+    columns = chosen_columns(table, target, options)
+    min_size = smallest_size(rows.rows, options.min_support)
+    together = max(1, _FETCH_VALUES // rows.rows)
     for start in range(0, len(columns), together):
         report("Profiling columns", start / len(columns))
         fields = {name: _fields(table, name) for name in columns[start : start + together]}
-        wanted = [values_sql(table, field) for own in fields.values() for field in own]
-        fetched = iter(population.fetch(wanted) if wanted else ())
+        wanted = [_values_sql(table, field) for own in fields.values() for field in own]
+        fetched = iter(rows.fetch(wanted) if wanted else ())
         for column, own in fields.items():
-            measured = [measure(field, next(fetched)) for field in own]
+            measured = [_measure(field, next(fetched)) for field in own]
             yield _profile(table, column, measured, roles.get(column), min_size)
 
 
@@ -76,12 +81,12 @@ def skipped_notes(profiles: Sequence[Profile]) -> list[str]:
     """One note for each reason to skip a column."""
     by_reason: dict[str, list[str]] = {}
     for profile in profiles:
-        if profile.role == "skipped":
+        if profile.role == "skipped" or profile.reason.endswith(_PRESENCE_ONLY):
             by_reason.setdefault(profile.reason, []).append(profile.column)
     return [f"Skipped {listing(columns)}: {reason}." for reason, columns in by_reason.items()]
 
 
-def values_sql(table: Table, field: Field) -> str:
+def _values_sql(table: Table, field: Field) -> str:
     """The field in a type that Arrow carries without loss."""
     name, column_type = identifier(field.column), table.types[field.column]
     if field.part:
@@ -96,7 +101,7 @@ def values_sql(table: Table, field: Field) -> str:
     return name
 
 
-def measure(field: Field, column: pa.ChunkedArray) -> tuple[Axis, pa.ChunkedArray]:
+def _measure(field: Field, column: pa.ChunkedArray) -> tuple[Axis, pa.ChunkedArray]:
     """The field's distinct values, and the column with NaN as missing."""
     if pa.types.is_floating(column.type):
         values = column.to_numpy()
@@ -128,7 +133,11 @@ def _profile(
     min_size: int,
 ) -> Profile:
     if not measured:
-        return Profile(column, "skipped", f"of type {table.types[column].id.upper()}")
+        return Profile(
+            column,
+            "skipped",
+            f"of type {table.types[column].id.upper()}, which no condition can test",
+        )
     (axis, values), *parts = measured
     if axis.width == 1:
         return Profile(column, "skipped", "constant" if axis.named else "always missing")
@@ -137,10 +146,9 @@ def _profile(
         if wanted or not min_size <= axis.missing <= len(values) - min_size:
             return Profile(column, role, reason)
         only_presence = axis.with_levels(np.arange(0))
-        reason = f"{reason}, so only whether it is missing counts"
-        return Profile(column, "categorical", reason, [(only_presence, values)])
+        return Profile(column, "categorical", reason + _PRESENCE_ONLY, [(only_presence, values)])
     fields = [(_in_role(table, axis, role), values)]
-    fields += [(as_part(part), column) for part, column in parts if _repeats(part, axis)]
+    fields += [(_as_part(part), column) for part, column in parts if _repeats(part, axis)]
     return Profile(column, role, reason, fields)
 
 
@@ -152,6 +160,8 @@ def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
         return "datetime", distinct
     if table.categories.get(column):
         return "ordered", "the source declares an order of its levels"
+    if kind == "text" and (order := natural_order(axis.lows.tolist())):
+        return "ordered", f'a scale from "{order[0]}" to "{order[-1]}"'
     is_number = kind in NUMBERS and column not in table.categories
     if is_number and not (_CODE_NAME.search(column) and _is_whole(axis)):
         return "numeric", distinct
@@ -178,13 +188,16 @@ def _in_role(table: Table, axis: Axis, role: Role) -> Axis:
         return axis
     declared = table.categories.get(column)
     if role == "ordered" and (declared or kind not in NUMBERS):
-        places = {level: place for place, level in enumerate(declared or ())}
+        places = {
+            level: place
+            for place, level in enumerate(declared or natural_order(axis.lows.tolist()) or ())
+        }
         order = np.argsort([places.get(level, 0) for level in axis.lows.tolist()], kind="stable")
         return replace(axis.with_levels(order), is_ordered=True)
     return replace(axis, is_ordered=True, has_thresholds=True)
 
 
-def as_part(axis: Axis) -> Axis:
+def _as_part(axis: Axis) -> Axis:
     is_ordered = axis.field.part != "weekday"
     return replace(axis, is_ordered=is_ordered, has_thresholds=is_ordered)
 

@@ -22,7 +22,9 @@ from explanet.discovery.drivers.language import RuleLanguage
 from explanet.discovery.drivers.model import Model, Rule
 from explanet.discovery.drivers.sample import Sample, draw_sample
 from explanet.discovery.drivers.selection import Proposer, select_drivers
+from explanet.discovery.leaks import leak_notes
 from explanet.model.description import Description
+from explanet.model.metric import smallest_size
 from explanet.model.options import ExplainOptions
 
 
@@ -36,7 +38,7 @@ class Drivers:
 
 
 def discover(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
-    tamed, notes = tame(population, population.metric.min_size(options.min_support))
+    tamed, notes = tame(population, smallest_size(population.rows, options.min_support))
     if options.subgroups is not None:
         nodes = candidates.given(population, options.subgroups, options.max_candidates)
         drivers = _drivers_among(tamed, nodes, options)
@@ -74,6 +76,7 @@ def _search_both(population: Population, options: ExplainOptions) -> tuple[Candi
         return nodes, Drivers()
     language = RuleLanguage(sample, axes, space)
     drivers = _drivers(population, sample, FreeRules(language, rows), options)
+    drivers.notes += leak_notes(language)
     aliases = {rule.description: list(aliases_of(language, rule)) for rule in drivers.rules}
     _put_first(population, nodes, drivers.rules, aliases, options.max_candidates)
     return nodes, drivers

@@ -12,7 +12,7 @@ from explanet.kernels.extensions import extensions
 from explanet.kernels.scoring import KEY_STEPS
 from explanet.model.description import Condition, Description
 from explanet.model.errors import LimitError
-from explanet.model.metric import Integers, Metric
+from explanet.model.metric import Integers, Metric, smallest_size
 from explanet.model.options import SearchOptions
 from explanet.model.progress import report
 
@@ -37,7 +37,7 @@ def paper_search(
     ranks = np.array([axis.bins_of(column) for axis, column in fields], np.int32)
     named = np.array([axis.named for axis in axes], np.int64)
     bins = np.array([options.bins * axis.has_thresholds for axis in axes], np.int64)
-    min_size = metric.min_size(options.min_support)
+    min_size = smallest_size(metric.rows, options.min_support)
     leaders = _Leaders(top)
     visited: set[tuple[Step, ...]] = set()
 

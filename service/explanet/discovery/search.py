@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from explanet.discovery.binned import BinnedRows, spans
 from explanet.discovery.language import Language
 from explanet.kernels.runtime import in_parallel
-from explanet.kernels.scoring import CHOICE, KEY, SET, SIZE, TOTAL, Rules, best_boxes
+from explanet.kernels.scoring import CHOICE, KEY, KEY_STEPS, SET, SIZE, TOTAL, Rules, best_boxes
 from explanet.model.description import Description
 from explanet.model.metric import Floats, Integers
 from explanet.model.progress import report
 
 _WAVE_CELLS = 1 << 21
-_MAX_SET_CELLS = 1 << 24
+_MAX_SET_CELLS = 1 << 22
 _MAX_SETS = 1 << 21
 # Work is counted as if no table had more rows, so that size alone never narrows a search.
 _COUNTED_ROWS = 300_000
@@ -32,7 +32,7 @@ class Plan:
     depth: int
     top: int
     budget: float
-    """The work allowed for one level, in steps of about a nanosecond."""
+    """The work allowed, in steps of about a nanosecond. Levels past the second share it."""
     earning_z: float = 0.0
     max_overlap: float = 1.0
     per_set: int = 0
@@ -66,6 +66,7 @@ def search(rows: BinnedRows, plan: Plan, step: str | None = "Searching") -> Find
     language, leaders = rows.language, _Leaders(plan)
     columns = np.flatnonzero(language.counts)
     sets, exact_depth = columns[:, None], plan.depth
+    budget = plan.budget / max(plan.depth - 2, 1)
     alone = np.zeros(len(language.axes))
     for depth in range(1, plan.depth + 1):
         if not len(sets):
@@ -78,13 +79,13 @@ def search(rows: BinnedRows, plan: Plan, step: str | None = "Searching") -> Find
         is_alive = bounds > leaders.floor
         parents = sets[is_alive]
         children = _all_children(parents, columns) if exact_depth > depth else None
-        if children is None or not _fits(rows, children, plan.budget).all():
+        if children is None or not _fits(rows, children, budget).all():
             exact_depth = min(exact_depth, depth)
             if plan.stop_at_budget:
                 break
             promise = np.lexsort((-alone[parents].sum(axis=1), -best[is_alive]))
             strongest_first = columns[np.argsort(-alone[columns], kind="stable")]
-            children = _best_children(rows, parents[promise], strongest_first, plan.budget)
+            children = _best_children(rows, parents[promise], strongest_first, budget)
         sets = children
     boxes = leaders.boxes
     return Findings(
@@ -97,12 +98,14 @@ class _Leaders:
 
     def __init__(self, plan: Plan) -> None:
         self.top = plan.top
+        # A subgroup as a whole must pass the test that each of its conditions has to.
+        self.least = round(plan.earning_z * KEY_STEPS)
         self.boxes = np.empty((0, 5), np.int64)
         self.conditions = np.empty((0, plan.depth), np.int64)
 
     @property
     def floor(self) -> int:
-        return int(self.boxes[-1, KEY]) if len(self.boxes) == self.top else 0
+        return int(self.boxes[-1, KEY]) if len(self.boxes) == self.top else self.least
 
     def admit(self, boxes: Integers, sets: Integers, language: Language) -> None:
         conditions = np.full((len(boxes), self.conditions.shape[1]), -1)
@@ -205,7 +208,12 @@ def _fits(rows: BinnedRows, sets: Integers, budget: float) -> NDArray[np.bool]:
     """Which sets get their turn before the budget runs out."""
     cells = rows.language.widths[sets].prod(axis=1, dtype=float)
     boxes = rows.language.counts[sets].prod(axis=1, dtype=float)
-    work = min(rows.metric.rows, _COUNTED_ROWS) + cells * (4 + sets.shape[1]) + boxes + _WORK_PER_SET
+    work = (
+        min(rows.metric.rows, _COUNTED_ROWS)
+        + cells * (4 + sets.shape[1])
+        + 4 * boxes
+        + _WORK_PER_SET
+    )
     is_possible = (cells <= _MAX_SET_CELLS) & (work <= budget)
     fits: NDArray[np.bool] = is_possible & (np.cumsum(work * is_possible) <= budget)
     return fits

@@ -107,6 +107,7 @@ class Metric:
         """Each cover's sum of target minus mean, negated if low means are sought."""
         return (totals - sizes * self.mean_units) * self.scale.unit
 
-    def min_size(self, min_support: float) -> int:
-        # The allowance keeps 0.07 * 100 = 7.000000000000001 from asking for 8 rows.
-        return max(1, math.ceil(min_support * self.rows - 1e-9))
+
+def smallest_size(rows: int, min_support: float) -> int:
+    # The allowance keeps 0.07 * 100 = 7.000000000000001 from asking for 8 rows.
+    return max(1, math.ceil(min_support * rows - 1e-9))

@@ -102,8 +102,8 @@ class MetricOptions(SourceOptions):
     )
 
 
-class SearchOptions(MetricOptions):
-    """Which subgroups to consider."""
+class ColumnOptions(SourceOptions):
+    """Which columns to use, and as what."""
 
     columns: Texts | None = Field(
         default=None, description="Describe subgroups by these columns only."
@@ -113,14 +113,19 @@ class SearchOptions(MetricOptions):
         default={},
         description="COLUMN=ROLE: numeric, ordered, categorical, datetime or skipped.",
     )
-    depth: int = Field(
-        default=3, ge=1, le=MAX_DEPTH, description="The most columns in one description."
-    )
     min_support: float = Field(
         default=0.01,
         ge=0,
         le=1,
         description="The smallest share of the rows that a subgroup may hold.",
+    )
+
+
+class SearchOptions(ColumnOptions, MetricOptions):
+    """Which subgroups to consider."""
+
+    depth: int = Field(
+        default=3, ge=1, le=MAX_DEPTH, description="The most columns in one description."
     )
     bins: int = Field(
         default=6,

@@ -1,6 +1,10 @@
-"""The network for graph tools."""
+"""Findings for spreadsheets, and the network for graph tools."""
 
+from codecs import BOM_UTF8
 from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from explanet.model.errors import OptionError, ResultError
 from explanet.model.paths import PathLike, resolved
@@ -10,6 +14,33 @@ from explanet.results.reader import Reader
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
+_EXPORT_COLUMNS = b'"subgroup_id","key","description","predicate"'
+
+
+def write_csv(findings: pa.Table, path: PathLike) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    from pyarrow import csv
+
+    check_csv_replaceable(path)
+    columns = [
+        pc.replace_substring_regex(column, _FORMULA_START, r"'\1")
+        if pa.types.is_string(column.type)
+        else column
+        for column in findings.columns
+    ]
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(BOM_UTF8)  # Without it, Excel assumes a legacy encoding.
+        csv.write_csv(pa.table(columns, findings.column_names), file)
+
+
+def check_csv_replaceable(path: PathLike) -> None:
+    """An earlier export may be replaced. The user's data, which is CSV as well, may not."""
+    if (file := resolved(path)).is_file() and file.stat().st_size:
+        with file.open("rb") as opened:
+            if _EXPORT_COLUMNS not in opened.readline(1_000):
+                raise ResultError(f"Will not replace {path}, which is not an export of findings.")
 
 
 def to_networkx(result: Reader, edges_per_node: int | None) -> "nx.DiGraph":

@@ -181,6 +181,10 @@ class Result:
         """Write that network for tools such as Gephi and Cytoscape."""
         export.write_graphml(self.to_networkx(edges_per_node), path)
 
+    def to_csv(self, path: PathLike, method: Method = "drivers", top: int | None = None) -> None:
+        """Write the findings for a spreadsheet, which will run none of their text as a formula."""
+        export.write_csv(self.findings_arrow(method, top), path)
+
     def save(self, path: PathLike) -> None:
         """Write a DuckDB file. It replaces an earlier result, but no other file."""
         with self._database.cursor() as cursor:

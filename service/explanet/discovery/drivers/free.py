@@ -14,7 +14,7 @@ from explanet.kernels.clauses import Forces
 from explanet.model.metric import Metric, Scale
 
 # Edits repair what a narrow search misses, so this one may be far cheaper than the network's.
-_RESIDUAL_PLAN = Plan(depth=0, top=16, budget=1.5e7, earning_z=2.0, max_overlap=0.5, per_set=1)
+_RESIDUAL_PLAN = Plan(depth=0, top=16, budget=2e7, earning_z=2.0, max_overlap=0.5, per_set=1)
 _SWAPS_TRIED = 3
 _SINGLES_TRIED = 4
 _MOST_LUMPED = 4

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explanet.covers.population import Population
-from explanet.model.metric import Floats, Integers
+from explanet.model.metric import Floats, Integers, smallest_size
 from explanet.model.sql import identifier, query
 
 SAMPLE_ROWS = 100_000
@@ -34,7 +34,7 @@ class Sample:
 
 
 def draw_sample(population: Population, columns: Collection[str], min_support: float) -> Sample:
-    units, min_size = population.units, max(population.metric.min_size(min_support), 2)
+    units, min_size = population.units, max(smallest_size(population.rows, min_support), 2)
     is_boolean = bool(np.all((units == 0) | (units == population.scale.most_units)))
     wanted = min(SAMPLE_ROWS, _SAMPLE_VALUES // max(len(columns), 1))
     positions, weights = None, np.ones(population.rows)
