@@ -1,0 +1,58 @@
+"""Whether a contrast search can be exact, and else what it gives up. Sizes decide, not clocks."""
+
+from typing import NamedTuple
+
+from explanet.model.errors import LimitError, counted
+from explanet.subspaces.contrast_walks import count_subspaces
+
+# Work is counted in kernel terms: one row in one subspace.
+MINUTE = 60_000_000_000
+"""About what two cores sum in a minute."""
+HOUR = 60 * MINUTE
+TERMS_PER_SUBSPACE = 300
+"""What it costs to list, weigh and rank a subspace."""
+BEAM_WORK = MINUTE // 4
+"""A wider beam seldom finds more, so it gets less than the whole minute."""
+BEAM_WIDTHS = 20, 2_000
+BEAM_DEPTH = 50
+TREE_SAMPLE = 50_000
+"""Every subspace is tried on a sample if that may keep this many rows. Else the beam is safer."""
+
+
+class Plan(NamedTuple):
+    depth: int
+    width: int | None = None
+    """Of the beam, if there is one."""
+    sample: int | None = None
+    """The most rows to use of each class, if not all."""
+
+
+def plan_search(like: int, unlike: int, columns: int, depth: int, *, exact: bool) -> Plan:
+    """The plan for classes of so many rows. It counts on no help from the bounds.
+
+    >>> plan_search(212, 356, 30, 5, exact=False), plan_search(212, 356, 30, 30, exact=False)
+    (Plan(depth=5, width=None, sample=None), Plan(depth=30, width=2000, sample=None))
+    """
+    rows, subspaces = like + unlike, count_subspaces(columns, depth)
+    if subspaces * (rows + TERMS_PER_SUBSPACE) <= (HOUR if exact else MINUTE):
+        return Plan(depth)
+    if exact:
+        raise LimitError(
+            f"An exact search of up to {depth:,} of {counted(columns, 'column')} on "
+            f"{counted(rows, 'row')} could take more than an hour. Lower --max-dim, choose fewer "
+            "columns, or leave out --exact."
+        )
+
+    def sample_for(count: int) -> int:
+        """The cap per class that a minute allows. A small class leaves room to the other."""
+        room = MINUTE // count - TERMS_PER_SUBSPACE
+        return max(room // 2, room - min(like, unlike))
+
+    if sample_for(subspaces) >= TREE_SAMPLE:
+        return Plan(depth, sample=sample_for(subspaces))
+    depth = min(depth, BEAM_DEPTH)
+    extensions = sum(columns - size for size in range(depth))
+    narrowest, widest = BEAM_WIDTHS
+    width = min(widest, max(narrowest, BEAM_WORK // (extensions * (rows + TERMS_PER_SUBSPACE))))
+    sample = sample_for(width * extensions)
+    return Plan(depth, width, sample if sample < max(like, unlike) else None)

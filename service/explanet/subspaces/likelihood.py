@@ -1,0 +1,132 @@
+"""How likely one point is under one class, in any subspace S of m columns.
+
+    L = sum over the n rows of exp(-dist2 / (2 h^2)) / (n (sqrt(2 pi) h)^p)
+    h = sqrt(mean variance in S) * (4 / ((m + 2) n))^(1 / (m + 4))
+
+The power p is 1 for the "paper" normaliser, and m for a true "density".
+"""
+
+from math import inf, log, pi
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explanet.kernels.likelihoods import Floats, Subspaces, add_kernels, weigh
+from explanet.kernels.runtime import THREADS, in_parallel
+from explanet.subspaces.likelihood_spreads import CELLS_AT_ONCE, Spread
+
+Normaliser = Literal["paper", "density"]
+
+FARTHEST = 1e130
+"""A gap of more sds than this counts as this many, so that every log-likelihood is finite."""
+CELLS_KEPT = 1 << 25
+"""The gaps of a larger class are worked out again for each batch, to bound memory."""
+TERMS_WORTH_THREADS = 2_000_000
+LOG_ROOT_TWO_PI = log(2 * pi) / 2
+
+
+class Likelihood:
+    """Subspaces index into `spread.columns`.
+
+    With a `sample`, only those rows are summed, at the bandwidths of the whole class.
+    """
+
+    def __init__(
+        self,
+        rows: Floats,
+        query: Floats,
+        spread: Spread,
+        normaliser: Normaliser,
+        sample: NDArray[np.intp] | None = None,
+    ) -> None:
+        self.normaliser, self.log_variances = normaliser, spread.log_variances
+        self._class_size, self._query, self._spread = len(rows), query, spread
+        self._rows = rows if sample is None else rows[sample]
+        self._chunk = max(1, CELLS_KEPT // len(spread.columns))
+        self._first_gaps = self._gaps(0)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def put_nearest_first(self) -> None:
+        """Order rows by their distance in the full space, so that partial sums grow early."""
+        shares = np.exp(self.log_variances - self.log_variances.max())
+        order = np.argsort(np.einsum("c,cr->r", shares, self._first_gaps))
+        for column in self._first_gaps:
+            column[:] = column[order]
+
+    def log(
+        self, subspaces: Subspaces, *, rows: int | None = None, enough: Floats | None = None
+    ) -> Floats:
+        """log L in each subspace.
+
+        Either option may make that a lower bound: only the first `rows` rows are summed, and
+        a sum may stop once log L is past `enough`.
+        """
+        size = subspaces.shape[1]
+        weights, log_totals = weigh(self.log_variances, subspaces)
+        width = self._width(size)
+        log_divisors = self._log_divisors(log_totals - log(size), width, size)
+        limits = np.full(len(subspaces), inf) if enough is None else enough + log_divisors
+        return self._log_sums(subspaces, weights, width, rows or len(self), limits) - log_divisors
+
+    def log_ceiling(self, subspaces: Subspaces, largest: int) -> Floats:
+        """A bound on log L in each subspace and all its extensions of up to `largest` columns.
+
+        It holds for the paper's normaliser, if no added column varies more than one already in.
+        Distances then only grow and the mean variance only falls, so the widest kernel over
+        the narrowest divisor is never beaten.
+        """
+        size = subspaces.shape[1]
+        weights, log_totals = weigh(self.log_variances, subspaces)
+        widths = [self._width(each) for each in range(size, largest + 1)]
+        least_added = self.log_variances.min() + log(largest - size)
+        least_mean = np.logaddexp(log_totals, least_added) - log(largest)
+        limits = np.full(len(subspaces), inf)
+        log_sums = self._log_sums(subspaces, weights, max(widths), len(self), limits)
+        return log_sums - self._log_divisors(least_mean, min(widths), size)
+
+    def _width(self, size: int) -> float:
+        """The bandwidth at unit variance."""
+        return float((4 / ((size + 2) * self._class_size)) ** (1 / (size + 4)))
+
+    def _log_divisors(self, log_mean_variances: Floats, width: float, size: int) -> Floats:
+        power = size if self.normaliser == "density" else 1
+        return log(len(self)) + power * (LOG_ROOT_TWO_PI + log(width) + log_mean_variances / 2)
+
+    def _log_sums(
+        self, subspaces: Subspaces, weights: Floats, width: float, rows: int, enough: Floats
+    ) -> Floats:
+        count, size = subspaces.shape
+        log_sums, rate = np.full(count, -inf), size / (2 * width**2)
+        threads = min(THREADS, count, 1 + count * rows // TERMS_WORTH_THREADS)
+        shares = [slice(count * i // threads, count * (i + 1) // threads) for i in range(threads)]
+
+        def add(gaps: Floats, length: int) -> None:
+            in_parallel(
+                lambda s: add_kernels(
+                    gaps, length, subspaces[s], weights[s], rate, enough[s], log_sums[s]
+                ),
+                shares,
+            )
+
+        for start in range(0, rows, self._chunk):
+            if (log_sums <= enough).any():
+                add(
+                    self._gaps(start) if start else self._first_gaps, min(self._chunk, rows - start)
+                )
+        return log_sums
+
+    def _gaps(self, start: int) -> Floats:
+        """For a chunk of rows, the squared gaps to the query in sds. One line per column."""
+        columns, factors, sd, _ = self._spread
+        rows = self._rows[start : start + self._chunk]
+        gaps = np.empty((len(columns), len(rows)))
+        step = max(1, CELLS_AT_ONCE // len(columns))
+        for first in range(0, len(rows), step):
+            part = slice(first, first + step)
+            with np.errstate(over="ignore"):
+                in_sds = (rows[part, columns] * factors - self._query[columns] * factors) / sd
+                np.minimum(np.square(in_sds).T, FARTHEST**2, out=gaps[:, part])
+        return gaps
