@@ -6,11 +6,14 @@ columns' variances. That is dist2 over the total variance, and no choice of unit
 """
 
 from math import exp, inf, log, log1p
+from typing import Any
 
 import numpy as np
+from numba import float64
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from explanet.kernels.exponential import exp_negative
+from explanet.kernels.exponential import LOG2_E, exp_negative
 from explanet.kernels.runtime import inline, kernel
 
 Floats = NDArray[np.float64]
@@ -21,6 +24,8 @@ BLOCK = 512
 """Rows at a time, so that the distances of every prefix stay in the cache."""
 LOG_TINY = log(1e-250)
 """A sum below this may have lost terms to underflow."""
+ROUGH_EXCESS = (-1e-9, log(1.0615))
+"""The least and the most by which the log of a rough sum exceeds that of the exact one."""
 
 
 @inline
@@ -59,22 +64,34 @@ def weigh(log_variances: Floats, subspaces: Subspaces) -> tuple[Floats, Floats]:
     return weights, log_totals
 
 
+def _emit_addition(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+    return builder.fadd(*arguments, flags=["reassoc"])
+
+
+# An addition that may be reordered. A sum made with plain + is never vectorised.
+_add: Any = intrinsic(lambda _, a, b: (float64(float64, float64), _emit_addition))
+
+
 @inline
-def _sum_of_kernels(distances: Floats, level: int, rows: int, rate: float, shift: float) -> float:
-    """The sum of exp(-rate * (distance - shift)) over one line. The last line is scratch."""
-    scratch = len(distances) - 1
-    for row in range(rows):
-        distances[scratch, row] = exp_negative(rate * (distances[level, row] - shift))
-    # Four sums, because a single one would wait for each addition.
-    a = b = c = d = 0.0
-    for quarter in range(rows // 4):
-        a += distances[scratch, 4 * quarter]
-        b += distances[scratch, 4 * quarter + 1]
-        c += distances[scratch, 4 * quarter + 2]
-        d += distances[scratch, 4 * quarter + 3]
-    for row in range(rows - rows % 4, rows):
-        a += distances[scratch, row]
-    return (a + b) + (c + d)
+def _chord(x: float) -> float:
+    """exp(-x) from above: the straight line between the powers of two on either side.
+
+    Floats are laid out so that a biased exponent in fixed point, read as a float, is that line.
+    """
+    fixed_point = max(2.0**20 + 1023 - x * LOG2_E, 2.0**20 + 1)
+    return float(np.int64(np.float64(fixed_point).view(np.int64) << 20).view(np.float64))
+
+
+@inline
+def _sum_of_kernels(distances: Floats, rate: float, shift: float, rough: bool) -> float:
+    total = 0.0
+    if rough:
+        for row in range(len(distances)):
+            total = _add(total, _chord(rate * (distances[row] - shift)))
+    else:
+        for row in range(len(distances)):
+            total = _add(total, exp_negative(rate * (distances[row] - shift)))
+    return total
 
 
 @kernel
@@ -84,15 +101,17 @@ def add_kernels(
     subspaces: Subspaces,
     weights: Floats,
     rate: float,
+    rough: bool,
     enough: Floats,
     log_sums: Floats,
 ) -> None:
     """Add exp(-rate * distance) of the first `rows` rows to each subspace's sum, kept as a log.
 
     `gaps` has one line per column. A sum is left unfinished once it is past `enough`.
+    A `rough` sum is several times faster, and good for bounds: see `ROUGH_EXCESS`.
     """
     count, size = subspaces.shape
-    distances = np.zeros((size + 2, BLOCK))
+    distances = np.zeros((size + 1, BLOCK))
     start = 0
     while start < rows:
         # Sums that can stop mostly do so early, so their blocks begin small.
@@ -109,13 +128,16 @@ def add_kernels(
                 column = gaps[subspaces[s, level], start:]
                 for row in range(length):
                     distances[level + 1, row] = earlier * distances[level, row] + own * column[row]
-            added = log(_sum_of_kernels(distances, size, length, rate, 0.0))
+            whole = distances[size, :length]
+            added = log(_sum_of_kernels(whole, rate, 0.0, rough))
             if max(added, log_sums[s]) < LOG_TINY:
-                nearest = inf
+                # Floats of one sign are ordered as their bits are, and integers vectorise.
+                bits = whole.view(np.int64)
+                least = bits[0]
                 for row in range(length):
-                    nearest = min(nearest, distances[size, row])
-                added = log(_sum_of_kernels(distances, size, length, rate, nearest))
-                added -= rate * nearest
+                    least = min(least, bits[row])
+                nearest = float(np.int64(least).view(np.float64))
+                added = log(_sum_of_kernels(whole, rate, nearest, rough)) - rate * nearest
             if log_sums[s] > -inf:
                 added = max(added, log_sums[s]) + log1p(exp(-abs(added - log_sums[s])))
             log_sums[s] = added

@@ -85,7 +85,7 @@ def _search(leaders: Leaders, plan: Plan) -> list[Contrast]:
 
 def _rescore(leaders: Leaders, shortlist: list[Contrast]) -> list[Contrast]:
     for _, of_one_size in groupby(sorted((each.columns for each in shortlist), key=len), len):
-        leaders.offer(np.array(list(of_one_size), np.int32))
+        leaders.score(np.array(list(of_one_size), np.int32))
     return leaders.found
 
 

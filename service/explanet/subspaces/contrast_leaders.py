@@ -36,39 +36,41 @@ class Leaders:
         return Leaders(self.like, self.unlike, top, self.floor)
 
     def offer(self, subspaces: Subspaces) -> Floats:
-        """Admit those that belong, and return the log-likelihood of each under `like`."""
-        log_like = self.like.log(subspaces)
-        alive = np.flatnonzero(log_like >= self.floor)
-        # The nearest rows give a part of the unlike sum, and so bound the contrast from above.
-        bounds = log_like[alive] - self.unlike.log(subspaces[alive], rows=self._near_rows)
-        # The most promising go first, to raise the bar for the others.
-        promising = np.zeros(len(alive), bool)
-        promising[highest(bounds, 2 * self.top)] = True
-        for turn in (promising, ~promising):
-            bar = self._bar - slack(self._bar, log_like[alive])
-            due = turn & (bounds >= bar)
-            self._finish(subspaces[alive[due]], log_like[alive[due]], bar[due])
+        """Admit those that belong. Returns an upper bound on each one's likelihood, as a log."""
+        log_like = self.like.log_above(subspaces)
+        alive = np.flatnonzero(log_like + slack(log_like) >= self.floor)
+        # A part of the unlike sum bounds the contrast from above. The nearest rows often suffice.
+        for rows in (self._near_rows, len(self.unlike)):
+            enough = self._enough(log_like[alive])
+            log_unlike = self.unlike.log_below(subspaces[alive], rows, enough)
+            # The most promising are scored at once, to raise the bar for the others.
+            promising = highest(log_like[alive] - log_unlike, self.top)
+            self.score(subspaces[alive[promising[log_unlike[promising] <= enough[promising]]]])
+            undecided = log_unlike <= self._enough(log_like[alive])
+            undecided[promising] = False
+            alive = alive[undecided]
+        self.score(subspaces[alive])
         return log_like
+
+    def score(self, subspaces: Subspaces) -> None:
+        """Admit those that belong, without the help of bounds."""
+        if not len(subspaces):
+            return
+        log_like, log_unlike = self.like.log(subspaces), self.unlike.log(subspaces)
+        contrasts, columns = log_like - log_unlike, np.sort(subspaces)
+        order = np.lexsort((*columns.T[::-1], -contrasts.round(DECIMALS)))
+        best = order[log_like[order] >= self.floor][: self.top]
+        numbers = np.column_stack([contrasts, log_like, log_unlike])
+        lines = zip(columns[best].tolist(), numbers[best].tolist(), strict=True)
+        self.admit([Contrast(tuple(subspace), *values) for subspace, values in lines])
 
     def admit(self, contrasts: list[Contrast]) -> None:
         self.found = sorted(self.found + contrasts, key=_order)[: self.top]
 
-    @property
-    def _bar(self) -> float:
-        return self.found[-1].log_contrast if len(self.found) == self.top else -inf
-
-    def _finish(self, subspaces: Subspaces, log_like: Floats, bar: Floats) -> None:
-        """Sum the unlike class, for as long as the contrast can still reach the bar."""
-        if not len(subspaces):
-            return
-        enough = log_like - bar
-        log_unlike = self.unlike.log(subspaces, enough=enough + slack(enough))
-        whole = np.flatnonzero(log_unlike <= enough)
-        contrasts, columns = log_like[whole] - log_unlike[whole], np.sort(subspaces[whole])
-        best = np.lexsort((*columns.T[::-1], -contrasts.round(DECIMALS)))[: self.top]
-        numbers = np.column_stack([contrasts, log_like[whole], log_unlike[whole]])
-        lines = zip(columns[best].tolist(), numbers[best].tolist(), strict=True)
-        self.admit([Contrast(tuple(subspace), *values) for subspace, values in lines])
+    def _enough(self, log_like: Floats) -> Floats:
+        """The log-likelihood under `unlike` past which a subspace is behind all the leaders."""
+        bar = self.found[-1].log_contrast if len(self.found) == self.top else -inf
+        return log_like - bar + slack(log_like, bar)
 
 
 def highest(values: Floats, count: int) -> np.ndarray:

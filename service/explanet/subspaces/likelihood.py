@@ -6,13 +6,14 @@
 The power p is 1 for the "paper" normaliser, and m for a true "density".
 """
 
+from functools import partial
 from math import inf, log, pi
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explanet.kernels.likelihoods import Floats, Subspaces, add_kernels, weigh
+from explanet.kernels.likelihoods import ROUGH_EXCESS, Floats, Subspaces, add_kernels, weigh
 from explanet.kernels.runtime import THREADS, in_parallel
 from explanet.subspaces.likelihood_spreads import CELLS_AT_ONCE, Spread
 
@@ -56,20 +57,18 @@ class Likelihood:
         for column in self._first_gaps:
             column[:] = column[order]
 
-    def log(
-        self, subspaces: Subspaces, *, rows: int | None = None, enough: Floats | None = None
-    ) -> Floats:
-        """log L in each subspace.
+    def log(self, subspaces: Subspaces) -> Floats:
+        """log L in each subspace."""
+        return self._log(subspaces, rough=False)
 
-        Either option may make that a lower bound: only the first `rows` rows are summed, and
-        a sum may stop once log L is past `enough`.
-        """
-        size = subspaces.shape[1]
-        weights, log_totals = weigh(self.log_variances, subspaces)
-        width = self._width(size)
-        log_divisors = self._log_divisors(log_totals - log(size), width, size)
-        limits = np.full(len(subspaces), inf) if enough is None else enough + log_divisors
-        return self._log_sums(subspaces, weights, width, rows or len(self), limits) - log_divisors
+    def log_above(self, subspaces: Subspaces) -> Floats:
+        """A quick upper bound on log L."""
+        return self._log(subspaces, rough=True) - ROUGH_EXCESS[0]
+
+    def log_below(self, subspaces: Subspaces, rows: int, enough: Floats) -> Floats:
+        """A lower bound on log L from the first `rows` rows, or as few as take it past `enough`."""
+        excess = ROUGH_EXCESS[1]
+        return self._log(subspaces, rough=True, rows=rows, enough=enough + excess) - excess
 
     def log_ceiling(self, subspaces: Subspaces, largest: int) -> Floats:
         """A bound on log L in each subspace and all its extensions of up to `largest` columns.
@@ -79,44 +78,45 @@ class Likelihood:
         the narrowest divisor is never beaten.
         """
         size = subspaces.shape[1]
-        weights, log_totals = weigh(self.log_variances, subspaces)
+        _, log_totals = weigh(self.log_variances, subspaces)
         widths = [self._width(each) for each in range(size, largest + 1)]
         least_added = self.log_variances.min() + log(largest - size)
-        least_mean = np.logaddexp(log_totals, least_added) - log(largest)
-        limits = np.full(len(subspaces), inf)
-        log_sums = self._log_sums(subspaces, weights, max(widths), len(self), limits)
-        return log_sums - self._log_divisors(least_mean, min(widths), size)
+        # How much less the mean variance of an extension can be, in logs.
+        fall = np.logaddexp(0, least_added - log_totals) + log(size / largest)
+        at_widest = self._log(subspaces, rough=True, width=max(widths)) - ROUGH_EXCESS[0]
+        return at_widest + log(max(widths) / min(widths)) - fall / 2
 
     def _width(self, size: int) -> float:
         """The bandwidth at unit variance."""
         return float((4 / ((size + 2) * self._class_size)) ** (1 / (size + 4)))
 
-    def _log_divisors(self, log_mean_variances: Floats, width: float, size: int) -> Floats:
-        power = size if self.normaliser == "density" else 1
-        return log(len(self)) + power * (LOG_ROOT_TWO_PI + log(width) + log_mean_variances / 2)
-
-    def _log_sums(
-        self, subspaces: Subspaces, weights: Floats, width: float, rows: int, enough: Floats
+    def _log(
+        self,
+        subspaces: Subspaces,
+        *,
+        rough: bool,
+        rows: int | None = None,
+        enough: Floats | float = inf,
+        width: float | None = None,
     ) -> Floats:
         count, size = subspaces.shape
-        log_sums, rate = np.full(count, -inf), size / (2 * width**2)
+        rows, width = rows or len(self), width or self._width(size)
+        weights, log_totals = weigh(self.log_variances, subspaces)
+        power = size if self.normaliser == "density" else 1
+        log_bandwidths = log(width) + (log_totals - log(size)) / 2
+        log_divisors = log(len(self)) + power * (LOG_ROOT_TWO_PI + log_bandwidths)
+        log_sums, limits, rate = np.full(count, -inf), enough + log_divisors, size / (2 * width**2)
         threads = min(THREADS, count, 1 + count * rows // TERMS_WORTH_THREADS)
         shares = [slice(count * i // threads, count * (i + 1) // threads) for i in range(threads)]
 
-        def add(gaps: Floats, length: int) -> None:
-            in_parallel(
-                lambda s: add_kernels(
-                    gaps, length, subspaces[s], weights[s], rate, enough[s], log_sums[s]
-                ),
-                shares,
-            )
+        def add(gaps: Floats, length: int, s: slice) -> None:
+            add_kernels(gaps, length, subspaces[s], weights[s], rate, rough, limits[s], log_sums[s])
 
         for start in range(0, rows, self._chunk):
-            if (log_sums <= enough).any():
-                add(
-                    self._gaps(start) if start else self._first_gaps, min(self._chunk, rows - start)
-                )
-        return log_sums
+            if (log_sums <= limits).any():
+                gaps = self._gaps(start) if start else self._first_gaps
+                in_parallel(partial(add, gaps, min(self._chunk, rows - start)), shares)
+        return log_sums - log_divisors
 
     def _gaps(self, start: int) -> Floats:
         """For a chunk of rows, the squared gaps to the query in sds. One line per column."""
