@@ -13,6 +13,7 @@ from explanet.kernels.likelihoods import Floats
 from explanet.subspaces.answers import Contrast, Contrasts
 from explanet.subspaces.contrast_leaders import Leaders
 from explanet.subspaces.contrast_plan import Plan, plan_search
+from explanet.subspaces.contrast_sample import sample_rows
 from explanet.subspaces.contrast_walks import walk_beam, walk_tree
 from explanet.subspaces.likelihood import Likelihood, Normaliser
 from explanet.subspaces.likelihood_spreads import spreads
@@ -37,8 +38,9 @@ def find_contrasts(
     """The `top` subspaces by contrast, of those where the likelihood under `like` is >= `delta`.
 
     Each class needs two rows or more, and `query` must not be one of them. Ties go to fewer
-    columns, then to earlier ones. A search that would take over a minute uses a beam or a sample,
-    unless it must be `exact`. It may then miss subspaces, but the numbers it gives are exact.
+    columns, then to earlier ones. A search that would take over a minute uses a beam, and if
+    need be a sample, unless it must be `exact`. It may then miss subspaces, but the numbers
+    that it gives are exact.
 
     >>> like, unlike = np.array([[0.0, 0], [1, 1], [2, 2]]), np.array([[0.0, 7], [1, 8], [2, 9]])
     >>> rules = dict(top=3, delta=0.001, max_dim=None, standardise=True, normaliser="paper")
@@ -54,7 +56,7 @@ def find_contrasts(
 
     def new_leaders(room: int, sample: int | None) -> Leaders:
         near, far = (
-            Likelihood(rows, query, spread, normaliser, _sample(rows, sample, seed))
+            Likelihood(rows, query, spread, normaliser, sample_rows(rows, sample, seed))
             for rows, spread in ((like, like_spread), (unlike, unlike_spread))
         )
         far.put_nearest_first()
@@ -67,12 +69,6 @@ def find_contrasts(
         [each._replace(columns=tuple(columns[c] for c in each.columns)) for each in found],
         _approximations(plan, top),
     )
-
-
-def _sample(rows: Floats, count: int | None, seed: int) -> np.ndarray | None:
-    if count is None or count >= len(rows):
-        return None
-    return np.random.default_rng(seed).choice(len(rows), count, replace=False)
 
 
 def _search(leaders: Leaders, plan: Plan) -> list[Contrast]:

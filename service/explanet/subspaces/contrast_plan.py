@@ -6,7 +6,7 @@ from explanet.model.errors import LimitError, counted
 from explanet.subspaces.contrast_walks import count_subspaces
 
 # Work is counted in kernel terms: one row in one subspace.
-MINUTE = 60_000_000_000
+MINUTE = 150_000_000_000
 """About what two cores sum in a minute."""
 HOUR = 60 * MINUTE
 TERMS_PER_SUBSPACE = 300
@@ -15,8 +15,6 @@ BEAM_WORK = MINUTE // 4
 """A wider beam seldom finds more, so it gets less than the whole minute."""
 BEAM_WIDTHS = 20, 2_000
 BEAM_DEPTH = 50
-TREE_SAMPLE = 50_000
-"""Every subspace is tried on a sample if that may keep this many rows. Else the beam is safer."""
 
 
 class Plan(NamedTuple):
@@ -42,17 +40,15 @@ def plan_search(like: int, unlike: int, columns: int, depth: int, *, exact: bool
             f"{counted(rows, 'row')} could take more than an hour. Lower --max-dim, choose fewer "
             "columns, or leave out --exact."
         )
-
-    def sample_for(count: int) -> int:
-        """The cap per class that a minute allows. A small class leaves room to the other."""
-        room = MINUTE // count - TERMS_PER_SUBSPACE
-        return max(room // 2, room - min(like, unlike))
-
-    if sample_for(subspaces) >= TREE_SAMPLE:
-        return Plan(depth, sample=sample_for(subspaces))
+    # A narrow beam over all rows misses less than a full search of a sample, since a few near
+    # rows decide a likelihood. So rows are the last thing to give up.
     depth = min(depth, BEAM_DEPTH)
-    extensions = sum(columns - size for size in range(depth))
+    extensions = sum(columns - size for size in range(1, depth))
     narrowest, widest = BEAM_WIDTHS
-    width = min(widest, max(narrowest, BEAM_WORK // (extensions * (rows + TERMS_PER_SUBSPACE))))
-    sample = sample_for(width * extensions)
-    return Plan(depth, width, sample if sample < max(like, unlike) else None)
+    affordable = BEAM_WORK // (max(extensions, 1) * (rows + TERMS_PER_SUBSPACE))
+    width = min(widest, max(narrowest, affordable))
+    room = MINUTE // (columns + width * extensions) - TERMS_PER_SUBSPACE
+    if rows <= room:
+        return Plan(depth, width)
+    # A small class is kept whole, and leaves its room to the other.
+    return Plan(depth, width, sample=max(room // 2, room - min(like, unlike)))

@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from explanet.kernels.likelihoods import Subspaces
+from explanet.kernels.likelihoods import ROUGH_EXCESS, Subspaces
 from explanet.model.progress import report
 from explanet.subspaces.contrast_leaders import Leaders, highest, slack
 
@@ -47,7 +47,7 @@ def walk_tree(leaders: Leaders, depth: int) -> None:
                 continue
             fertile = rank < len(ranked) - 1
             if like.normaliser == "paper":
-                # The bound is at least the subspace's own likelihood, so most need no look.
+                # The ceiling is no lower than the subspace's own bound, so most need no look.
                 doubtful = fertile & (log_like < leaders.floor)
                 ceilings = like.log_ceiling(children[doubtful], depth)
                 fertile[doubtful] = ceilings + slack(ceilings) >= leaders.floor
@@ -72,7 +72,7 @@ def walk_beam(leaders: Leaders, depth: int, width: int) -> None:
             log_like = level.offer(children)
             # A subspace below the floor can have extensions above it: the nearest misses fill
             # whatever room is left in the beam.
-            missed = log_like < leaders.floor
+            missed = log_like < leaders.floor + ROUGH_EXCESS[1]
             spares = np.vstack([spares, children[missed]])
             spare_logs = np.append(spare_logs, log_like[missed])
             kept = highest(spare_logs, width)

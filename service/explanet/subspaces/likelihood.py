@@ -42,13 +42,13 @@ class Likelihood:
         sample: NDArray[np.intp] | None = None,
     ) -> None:
         self.normaliser, self.log_variances = normaliser, spread.log_variances
-        self._class_size, self._query, self._spread = len(rows), query, spread
-        self._rows = rows if sample is None else rows[sample]
+        self._query, self._spread = query, spread
+        self._rows, self._sample = rows, sample
         self._chunk = max(1, CELLS_KEPT // len(spread.columns))
         self._first_gaps = self._gaps(0)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._rows if self._sample is None else self._sample)
 
     def put_nearest_first(self) -> None:
         """Order rows by their distance in the full space, so that partial sums grow early."""
@@ -84,11 +84,11 @@ class Likelihood:
         # How much less the mean variance of an extension can be, in logs.
         fall = np.logaddexp(0, least_added - log_totals) + log(size / largest)
         at_widest = self._log(subspaces, rough=True, width=max(widths)) - ROUGH_EXCESS[0]
-        return at_widest + log(max(widths) / min(widths)) - fall / 2
+        return np.asarray(at_widest + log(max(widths) / min(widths)) - fall / 2)
 
     def _width(self, size: int) -> float:
         """The bandwidth at unit variance."""
-        return float((4 / ((size + 2) * self._class_size)) ** (1 / (size + 4)))
+        return float((4 / ((size + 2) * len(self._rows))) ** (1 / (size + 4)))
 
     def _log(
         self,
@@ -116,17 +116,18 @@ class Likelihood:
             if (log_sums <= limits).any():
                 gaps = self._gaps(start) if start else self._first_gaps
                 in_parallel(partial(add, gaps, min(self._chunk, rows - start)), shares)
-        return log_sums - log_divisors
+        return np.asarray(log_sums - log_divisors)
 
     def _gaps(self, start: int) -> Floats:
         """For a chunk of rows, the squared gaps to the query in sds. One line per column."""
         columns, factors, sd, _ = self._spread
-        rows = self._rows[start : start + self._chunk]
-        gaps = np.empty((len(columns), len(rows)))
-        step = max(1, CELLS_AT_ONCE // len(columns))
-        for first in range(0, len(rows), step):
-            part = slice(first, first + step)
+        gaps = np.empty((len(columns), min(self._chunk, len(self) - start)))
+        step = max(1, CELLS_AT_ONCE // self._rows.shape[1])
+        for first in range(0, gaps.shape[1], step):
+            out = gaps[:, first : first + step]
+            part = slice(start + first, start + first + out.shape[1])
+            rows = self._rows[part if self._sample is None else self._sample[part]]
             with np.errstate(over="ignore"):
-                in_sds = (rows[part, columns] * factors - self._query[columns] * factors) / sd
-                np.minimum(np.square(in_sds).T, FARTHEST**2, out=gaps[:, part])
+                in_sds = (rows[:, columns] * factors - self._query[columns] * factors) / sd
+                np.minimum(np.square(in_sds).T, FARTHEST**2, out=out)
         return gaps
