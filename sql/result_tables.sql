@@ -5,13 +5,14 @@ COMMENT ON TABLE explanet_format IS 'Marks this file as an explanet result.';
 COMMENT ON COLUMN explanet_format.version IS 'The version of the file format.';
 
 CREATE TABLE runs (
-    run_id INTEGER, started_at TIMESTAMP, finished_at TIMESTAMP, source VARCHAR,
+    run_id INTEGER, kind VARCHAR, started_at TIMESTAMP, finished_at TIMESTAMP, source VARCHAR,
     fingerprint VARCHAR, options VARCHAR, population VARCHAR, target VARCHAR, target_sql VARCHAR,
     is_boolean BOOLEAN, direction VARCHAR, "rows" BIGINT, mean DOUBLE, sd DOUBLE, origin DOUBLE, versions VARCHAR,
     notes VARCHAR[]
 );
 COMMENT ON TABLE runs IS 'One row per run. The other tables hold the latest one.';
 COMMENT ON COLUMN runs.run_id IS 'Counts up from 1.';
+COMMENT ON COLUMN runs.kind IS 'explain, or outlying_aspects or contrast_subspaces for a run without a target.';
 COMMENT ON COLUMN runs.started_at IS 'When the run began, in UTC.';
 COMMENT ON COLUMN runs.finished_at IS 'When the run ended, in UTC.';
 COMMENT ON COLUMN runs.source IS 'What was read. It holds no password.';
@@ -89,3 +90,88 @@ COMMENT ON COLUMN driver_effects.effect_high IS 'The upper end of that interval.
 COMMENT ON COLUMN driver_effects.effect_p_value IS 'The p-value given the other drivers, corrected for the whole search.';
 COMMENT ON COLUMN driver_effects.explained_share IS 'Its share of the distance between the overall mean and the level without any driver. Sums to 1.';
 COMMENT ON COLUMN driver_effects.variance_share IS 'Its share of the target''s variance. Sums to R squared.';
+
+CREATE TABLE outlying_aspects (
+    "row" BIGINT, key VARCHAR, place INTEGER, "columns" VARCHAR[], z DOUBLE, rank BIGINT,
+    ties BIGINT, compared BIGINT, description VARCHAR, "values" DOUBLE[], typical DOUBLE[],
+    quantiles DOUBLE[], approximate BOOLEAN, among VARCHAR
+);
+COMMENT ON TABLE outlying_aspects IS 'One row per set of columns in which a source row is unusual.';
+COMMENT ON COLUMN outlying_aspects."row" IS 'The row''s position in the source, from 0; NULL for new values.';
+COMMENT ON COLUMN outlying_aspects.key IS 'The row''s values in the key columns, if any were named.';
+COMMENT ON COLUMN outlying_aspects.place IS 'From 1, the row''s best answer.';
+COMMENT ON COLUMN outlying_aspects."columns" IS 'The names of the columns.';
+COMMENT ON COLUMN outlying_aspects.z IS 'The density at the row, in standard deviations from the mean density. Lower is more unusual.';
+COMMENT ON COLUMN outlying_aspects.rank IS '1 + the number of rows in sparser places.';
+COMMENT ON COLUMN outlying_aspects.ties IS 'How many other rows share that rank.';
+COMMENT ON COLUMN outlying_aspects.compared IS 'The number of rows compared, this one included.';
+COMMENT ON COLUMN outlying_aspects.description IS 'The row''s values against typical ones, for reading.';
+COMMENT ON COLUMN outlying_aspects."values" IS 'The row''s value in each column.';
+COMMENT ON COLUMN outlying_aspects.typical IS 'The median of each column.';
+COMMENT ON COLUMN outlying_aspects.quantiles IS 'For each column, the share of rows with a lower value. Ties count half.';
+COMMENT ON COLUMN outlying_aspects.approximate IS 'Whether a beam or a sample was used.';
+COMMENT ON COLUMN outlying_aspects.among IS 'SQL that selects the rows compared with.';
+
+CREATE TABLE contrast_subspaces (
+    "row" BIGINT, key VARCHAR, place INTEGER, "columns" VARCHAR[], log_contrast DOUBLE,
+    log_like DOUBLE, log_unlike DOUBLE, description VARCHAR, "values" DOUBLE[],
+    typical_like DOUBLE[], typical_unlike DOUBLE[], approximate BOOLEAN, like_class VARCHAR,
+    unlike_class VARCHAR, like_predicate VARCHAR, unlike_predicate VARCHAR
+);
+COMMENT ON TABLE contrast_subspaces IS 'One row per set of columns in which a source row is like one class and unlike another.';
+COMMENT ON COLUMN contrast_subspaces.log_contrast IS 'log_like minus log_unlike. It is a score, not log-odds.';
+COMMENT ON COLUMN contrast_subspaces.log_like IS 'The row''s log-likelihood under the class that it resembles.';
+COMMENT ON COLUMN contrast_subspaces.log_unlike IS 'Its log-likelihood under the other class.';
+COMMENT ON COLUMN contrast_subspaces.typical_like IS 'The median of each column in the class that it resembles.';
+COMMENT ON COLUMN contrast_subspaces.typical_unlike IS 'The median of each column in the other class.';
+COMMENT ON COLUMN contrast_subspaces.like_class IS 'The class that it resembles, for reading.';
+COMMENT ON COLUMN contrast_subspaces.unlike_class IS 'The other class, for reading.';
+COMMENT ON COLUMN contrast_subspaces.like_predicate IS 'SQL that selects the class that it resembles.';
+COMMENT ON COLUMN contrast_subspaces.unlike_predicate IS 'SQL that selects the other class.';
+COMMENT ON COLUMN contrast_subspaces."row" IS 'The row''s position in the source, from 0; NULL for new values.';
+COMMENT ON COLUMN contrast_subspaces.key IS 'The row''s values in the key columns, if any were named.';
+COMMENT ON COLUMN contrast_subspaces.place IS 'From 1, the row''s best answer.';
+COMMENT ON COLUMN contrast_subspaces."columns" IS 'The names of the columns.';
+COMMENT ON COLUMN contrast_subspaces.description IS 'The row''s values against typical ones, for reading.';
+COMMENT ON COLUMN contrast_subspaces."values" IS 'The row''s value in each column.';
+COMMENT ON COLUMN contrast_subspaces.approximate IS 'Whether a beam or a sample was used.';
+
+CREATE TABLE history (
+    run_id INTEGER, finished_at TIMESTAMP, series_id INTEGER, rank INTEGER, key VARCHAR,
+    description VARCHAR, predicate VARCHAR, size BIGINT, share DOUBLE, mean DOUBLE,
+    overall_mean DOUBLE, effect DOUBLE, effect_low DOUBLE, effect_high DOUBLE,
+    explained_share DOUBLE
+);
+COMMENT ON TABLE history IS 'One row per driver of each run of a scheduled analysis.';
+COMMENT ON COLUMN history.run_id IS 'The run.';
+COMMENT ON COLUMN history.finished_at IS 'When the run ended, in UTC.';
+COMMENT ON COLUMN history.series_id IS 'Follows one driver from run to run, also when a threshold moves a little.';
+COMMENT ON COLUMN history.rank IS 'The driver''s rank in that run.';
+COMMENT ON COLUMN history.key IS 'Identifies the description.';
+COMMENT ON COLUMN history.description IS 'The conditions in that run, for reading.';
+COMMENT ON COLUMN history.predicate IS 'The conditions as SQL.';
+COMMENT ON COLUMN history.size IS 'The number of rows.';
+COMMENT ON COLUMN history.share IS 'The size as a share of all rows.';
+COMMENT ON COLUMN history.mean IS 'The target''s mean.';
+COMMENT ON COLUMN history.overall_mean IS 'The target''s mean over all rows of that run.';
+COMMENT ON COLUMN history.effect IS 'As in drivers.';
+COMMENT ON COLUMN history.effect_low IS 'As in drivers.';
+COMMENT ON COLUMN history.effect_high IS 'As in drivers.';
+COMMENT ON COLUMN history.explained_share IS 'As in drivers.';
+
+CREATE TABLE changes (
+    run_id INTEGER, finished_at TIMESTAMP, series_id INTEGER, change VARCHAR, description VARCHAR,
+    previous_description VARCHAR, effect DOUBLE, previous_effect DOUBLE, share DOUBLE,
+    previous_share DOUBLE
+);
+COMMENT ON TABLE changes IS 'One row per driver that is new, gone, stronger or weaker than in the run before.';
+COMMENT ON COLUMN changes.run_id IS 'The run in which it changed.';
+COMMENT ON COLUMN changes.finished_at IS 'When that run ended, in UTC.';
+COMMENT ON COLUMN changes.series_id IS 'The driver, as in history.';
+COMMENT ON COLUMN changes.change IS 'new, gone, stronger or weaker.';
+COMMENT ON COLUMN changes.description IS 'The driver''s latest description.';
+COMMENT ON COLUMN changes.previous_description IS 'Its description in the run before; NULL if it is new.';
+COMMENT ON COLUMN changes.effect IS 'Its effect; NULL if it is gone.';
+COMMENT ON COLUMN changes.previous_effect IS 'Its effect in the run before.';
+COMMENT ON COLUMN changes.share IS 'Its share of the rows; NULL if it is gone.';
+COMMENT ON COLUMN changes.previous_share IS 'Its share of the rows in the run before.';

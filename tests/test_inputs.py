@@ -169,7 +169,7 @@ def test_a_single_code_is_found(name):
 def test_names_and_levels_stay_text(name, level):
     table = base_table().replace({"g": {"a": level}}).rename(columns={"g": name})
     description, result = the_driver(table, engine="sql")
-    assert result.sql("FROM conditions WHERE subgroup_id = 1").operands[0].tolist() == [level]
+    assert result.sql("FROM conditions WHERE subgroup_id = 1").operands[0] == [level]
     assert len(result.rows(description)) == result.intervene(1, by=description).overlap == 200
 
 

@@ -15,13 +15,24 @@ from explanet.model.errors import (
 from explanet.model.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from explanet.analysis import explain, inspect, intervene, load, mine, read_table
+    from explanet.analysis import (
+        contrast_subspaces,
+        explain,
+        inspect,
+        intervene,
+        load,
+        mine,
+        outlying_aspects,
+        read_table,
+    )
     from explanet.network.intervention import Intervention
     from explanet.results.result import Result
 
 # These load on first use, so that `explanet --help` does not wait for Numba and DuckDB.
 _HOMES = {
     "explain": "analysis",
+    "contrast_subspaces": "analysis",
+    "outlying_aspects": "analysis",
     "inspect": "analysis",
     "read_table": "analysis",
     "intervene": "analysis",
@@ -42,11 +53,13 @@ __all__ = [
     "ResultError",
     "SourceError",
     "__version__",
+    "contrast_subspaces",
     "explain",
     "inspect",
     "intervene",
     "load",
     "mine",
+    "outlying_aspects",
     "read_table",
 ]
 

@@ -1,6 +1,8 @@
 """The public verbs."""
 
+import json
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -9,6 +11,7 @@ import pyarrow as pa
 from explanet.covers.measures import measures, nullable
 from explanet.covers.moments import means_of
 from explanet.covers.population import select_population
+from explanet.covers.selection import Selection
 from explanet.discovery.candidates import top_subgroups
 from explanet.discovery.discovering import discover
 from explanet.discovery.inspection import describe_columns
@@ -24,6 +27,7 @@ from explanet.model.options import (
 from explanet.model.paths import PathLike
 from explanet.model.progress import report
 from explanet.model.reading import ReadOptions
+from explanet.model.row_options import AspectOptions, ContrastOptions
 from explanet.model.table import Table
 from explanet.network.edges import write_edges
 from explanet.network.intervention import Intervention, run_intervention
@@ -32,6 +36,7 @@ from explanet.results import tables
 from explanet.results.files import read_result
 from explanet.results.frames import as_frame
 from explanet.results.result import Result
+from explanet.results.subspaces import Question, answer, table_for
 from explanet.sources import Source, fingerprint, open_table
 
 if TYPE_CHECKING:
@@ -67,9 +72,9 @@ def explain_table(table: Table, options: ExplainOptions) -> Result:
     notes = [*population.notes, *candidates.notes, *drivers.notes]
     if empty := [each for each, size in zip(nodes, sums.sizes, strict=True) if not size]:
         notes.append(f"No row meets {listing(empty, most=3)}.")
-    tables.write_run(database, population, started_at, notes)
+    tables.write_run(database, table, started_at, notes, tables.explain_details(population))
     tables.store_ranking(database, Ranker(database), options)
-    return Result(database, population)
+    return Result(database, table, population)
 
 
 def mine(source: Source, target: str, **options: Any) -> "pd.DataFrame":
@@ -81,9 +86,8 @@ def mine(source: Source, target: str, **options: Any) -> "pd.DataFrame":
     population = select_population(read(source, settings), settings)
     descriptions, sizes, totals, notes = top_subgroups(population, settings)
     means = means_of(population, descriptions, sizes, totals)
-    found = as_frame(pa.table(measures(population.metric, descriptions, sizes, totals, means)))
-    found.attrs["notes"] = [*population.notes, *notes]
-    return found
+    found = measures(population.metric, descriptions, sizes, totals, means)
+    return as_frame(pa.table(found), [*population.notes, *notes])
 
 
 def intervene(source: Source, target: str, subgroup: str, by: str, **options: Any) -> Intervention:
@@ -98,6 +102,44 @@ def intervene(source: Source, target: str, subgroup: str, by: str, **options: An
     return run_intervention(population, *parse_descriptions([subgroup, by], population.table))
 
 
+def outlying_aspects(
+    source: Source, row: int | Sequence[int] | None = None, **options: Any
+) -> "pd.DataFrame":
+    """The sets of columns in which a row is most unusual, best first; or those of every row.
+
+    The options are those of `AspectOptions`. `attrs["notes"]` holds the notes.
+    """
+    question = AspectOptions.of({"row": row, **options})
+    result, answers = question_table(read(source, question), question)
+    return as_frame(answers, result.notes)
+
+
+def contrast_subspaces(
+    source: Source, row: int | Sequence[int] | None = None, **options: Any
+) -> "pd.DataFrame":
+    """The sets of columns in which a row is most like one class and least like the rest.
+
+    The options are those of `ContrastOptions`. `attrs["notes"]` holds the notes.
+    """
+    question = ContrastOptions.of({"row": row, **options})
+    result, answers = question_table(read(source, question), question)
+    return as_frame(answers, result.notes)
+
+
+def question_table(table: Table, question: Question) -> tuple[Result, pa.Table]:
+    """A result that holds just the answers to one question, and those answers."""
+    started_at, database = tables.now(), tables.empty_result()
+    answers, notes = answer(database, table, question)
+    details = {
+        "kind": table_for(question),
+        "options": question.model_dump_json(),
+        "population": "TRUE",
+        "rows": Selection.everything(table).rows,
+    }
+    tables.write_run(database, table, started_at, notes, details)
+    return Result(database, table), answers
+
+
 def inspect(source: Source, **options: Any) -> "pd.DataFrame":
     """Each column's type and role, and the reason for the role. `attrs["notes"]` holds the notes.
 
@@ -105,9 +147,7 @@ def inspect(source: Source, **options: Any) -> "pd.DataFrame":
     """
     settings = ColumnOptions.of(options)
     table = read(source, settings)
-    described = as_frame(describe_columns(table, settings))
-    described.attrs["notes"] = table.notes
-    return described
+    return as_frame(describe_columns(table, settings), table.notes)
 
 
 def read_table(source: Source, **options: Any) -> duckdb.DuckDBPyRelation:
@@ -125,14 +165,18 @@ def load(path: PathLike, source: Source | None = None, **read_options: Any) -> R
     if source is None:
         return stored
     if not read_options and isinstance(source, str | os.PathLike):
-        read_options = stored.options.model_dump(include=set(ReadOptions.model_fields))
+        read_options = {
+            name: value
+            for name, value in json.loads(stored.run["options"]).items()
+            if name in ReadOptions.model_fields
+        }
     table = read(source, SourceOptions.of(read_options))
     if fingerprint(table) != stored.run["fingerprint"]:
         raise ResultError(
             f"The rows of {table.name} are not those that {path} was computed from. "
             "Run explain again, or load the result without a source."
         )
-    return Result(database, select_population(table, stored.options))
+    return Result(database, table)
 
 
 def read(source: Source, options: ReadOptions) -> Table:

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from explanet.cli import explaining
+from explanet.cli import explaining, rows
 from explanet.model.errors import ExplanetError
 from explanet.model.version import VERSION
 from explanet.model.wording import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(explaining.commands)
+app.add_typer(rows.commands)
 
 
 @app.callback(invoke_without_command=True)

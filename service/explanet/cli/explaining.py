@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from explanet.cli.flags import JsonFlag, SourceArgument, with_flags
+from explanet.cli.flags import JsonFlag, OutFlag, SourceArgument, with_flags
 from explanet.cli.output import progress_bar, show, show_json, show_notes
+from explanet.cli.rows import show_answers
 from explanet.model.errors import OptionError
 from explanet.model.options import (
     ColumnOptions,
@@ -40,7 +41,7 @@ def explain(
     why: WhyFlag = None,
     as_json: JsonFlag = False,
     csv: CsvFlag = None,
-    out: Annotated[Path | None, typer.Option(help="Save the result as this DuckDB file.")] = None,
+    out: OutFlag = None,
     **options: Any,
 ) -> None:
     """Find the segments in which a metric deviates, and which of them account for it."""
@@ -100,7 +101,7 @@ def intervene(
 ) -> None:
     """Remove one segment's rows, and see what is left of another's deviation."""
     from explanet import analysis
-    from explanet.results.text import intervention_view
+    from explanet.report.text import intervention_view
 
     with progress_bar():
         answer = analysis.intervene(source, subgroup=subgroup, by=by, **options)
@@ -118,7 +119,7 @@ def intervene(
 def inspect(source: SourceArgument, as_json: JsonFlag = False, **options: Any) -> None:
     """Show each column's type and role, and why it has that role."""
     from explanet import analysis
-    from explanet.results.text import grid
+    from explanet.report.text import grid
 
     with progress_bar():
         columns = analysis.inspect(source, **options)
@@ -133,9 +134,13 @@ def inspect(source: SourceArgument, as_json: JsonFlag = False, **options: Any) -
 def show_result(
     result: "Result", listing: ListOptions, why: list[str], as_json: bool, csv: Path | None
 ) -> None:
+    from explanet.report.text import explainers_view, findings_view
     from explanet.results.export import write_csv
-    from explanet.results.text import explainers_view, findings_view
 
+    if result.run["kind"] != "explain":
+        answers = result.arrow("FROM outlying_aspects") or result.arrow("FROM contrast_subspaces")
+        show_answers(answers, None, result.notes, as_json)
+        return
     top = listing.top or (None if listing.method == "drivers" else _LISTED)
     found = result.findings_arrow(listing.method, top)
     if csv:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -15,6 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 SourceArgument = Annotated[
     str, typer.Argument(metavar="SOURCE", help="A file or glob: CSV, Parquet, xlsx, DuckDB, ...")
 ]
+OutFlag = Annotated[Path | None, typer.Option(help="Save the result as this DuckDB file.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -28,7 +30,11 @@ def with_flags(*models: type[BaseModel]) -> Callable[[Command], Command]:
         for name, field in declared_fields(*models):
             if name in signature.parameters:
                 continue
-            shown = field.default not in (None, (), {}) and not field.is_required()
+            shown = (
+                field.default not in (None, (), {})
+                and field.default is not False
+                and not field.is_required()
+            )
             default = f"  [default: {field.default}]" if shown else ""
             option = typer.Option(
                 flag(name),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from explanet.model.description import Description
+from explanet.model.errors import SourceError
 from explanet.model.table import Table
 
 PARTITION_ROWS = 1 << 18
@@ -16,6 +17,14 @@ class Selection:
     table: Table
     predicate: str
     rows: int
+
+    @classmethod
+    def everything(cls, table: Table) -> "Selection":
+        with table.scanning():
+            [(rows,)] = table.database.execute("SELECT count(*) FROM source").fetchall()
+        if not rows:
+            raise SourceError(f"There are no rows in {table.name}.")
+        return Selection(table, "TRUE", rows)
 
     def select_sql(self, expressions: Sequence[str]) -> str:
         named = ", ".join(f"{sql} AS c{index}" for index, sql in enumerate(expressions))

@@ -1,6 +1,5 @@
 """What each column is good for, judged by its type and its values."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,16 +16,12 @@ from explanet.model.options import ColumnOptions, Role
 from explanet.model.progress import report
 from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
-from explanet.model.types import MOMENTS, NUMBERS, has_time_zone, kind_of
+from explanet.model.types import MOMENTS, NUMBERS, has_time_zone, is_named_like_codes, kind_of
 
 MAX_LEVELS = 1_000
 _PRESENCE_ONLY = "; only whether it is missing is used"
 # Columns are fetched in groups of about this many values.
 _FETCH_VALUES = 1 << 24
-# The name ends in one of these words: `store_id`, `PassengerId`, `zip`.
-_CODE_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|code|zip|zipcode|postcode|sku|uuid|unnamed: 0)$)|[a-z](Id|ID|Key|Code)$"
-)
 
 
 @dataclass(frozen=True)
@@ -41,21 +36,12 @@ class Profile:
 
 def chosen_columns(table: Table, target: str | None, options: ColumnOptions) -> list[str]:
     """The columns that the user's options leave for descriptions."""
-    wanted = table.types if options.columns is None else _named(table, options.columns)
-    unwanted = {target, *_named(table, options.ignore)}
+    wanted = table.types if options.columns is None else table.columns(options.columns)
+    unwanted = {target, *table.columns(options.ignore)}
     columns = [column for column in table.types if column in wanted and column not in unwanted]
     if not columns:
         raise ColumnError(f'There is no column besides the target "{target}" to explain it by.')
     return columns
-
-
-def _named(table: Table, names: Sequence[str]) -> set[str]:
-    """`a,b` is two columns, unless a column has that very name."""
-    parts = (
-        [name] if name in table.types or "," not in name else [*map(str.strip, name.split(","))]
-        for name in names
-    )
-    return {table.column(part) for own in parts for part in own}
 
 
 def profile_columns(
@@ -163,7 +149,7 @@ def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
     if kind == "text" and (order := natural_order(axis.lows.tolist())):
         return "ordered", f'a scale from "{order[0]}" to "{order[-1]}"'
     is_number = kind in NUMBERS and column not in table.categories
-    if is_number and not (_CODE_NAME.search(column) and _is_whole(axis)):
+    if is_number and not (is_named_like_codes(column) and _is_whole(axis)):
         return "numeric", distinct
     is_sparse = axis.named > MAX_LEVELS or (axis.named > rows / 5 and rows > 20)
     if is_sparse and axis.counts.max() < max(min_size, 3):

@@ -4,23 +4,19 @@ import pyarrow as pa
 
 from explanet.covers.selection import Selection
 from explanet.discovery.columns import Profile, profile_columns
-from explanet.model.errors import SourceError
 from explanet.model.options import ColumnOptions
 from explanet.model.table import Table
 
 
 def describe_columns(table: Table, options: ColumnOptions) -> pa.Table:
+    everything = Selection.everything(table)
     with table.scanning():
-        [(rows, *present)] = table.database.execute(
-            "SELECT count(*), count(COLUMNS(*)) FROM source"
-        ).fetchall()
-    if not rows:
-        raise SourceError(f"There are no rows in {table.name}.")
+        [present] = table.database.execute("SELECT count(COLUMNS(*)) FROM source").fetchall()
     described = {
-        column: _row(table, Profile(column, "skipped", "as asked"), rows - count)
+        column: _row(table, Profile(column, "skipped", "as asked"), everything.rows - count)
         for column, count in zip(table.types, present, strict=True)
     }
-    for profile in profile_columns(Selection(table, "TRUE", rows), None, options):
+    for profile in profile_columns(everything, None, options):
         described[profile.column] = _row(table, profile, described[profile.column]["missing"])
     return pa.Table.from_pylist(list(described.values()))
 

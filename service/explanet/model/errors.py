@@ -32,6 +32,34 @@ class ResultError(ExplanetError):
     """A result cannot be read, written or queried as asked."""
 
 
+class WorkspaceError(ExplanetError):
+    """The workspace cannot do as asked."""
+
+
+class NotFoundError(WorkspaceError):
+    """There is no such analysis, result, job or token."""
+
+
+class BusyError(WorkspaceError):
+    """The analysis is being refreshed, or the server has no room for more work."""
+
+
+class RefreshError(WorkspaceError):
+    """A refresh failed. The last good result stands."""
+
+
+class PublishError(WorkspaceError):
+    """The tables cannot be written to the user's database."""
+
+
+class AccessError(ExplanetError):
+    """A token is missing, wrong or expired, or does not allow the request."""
+
+
+class ServiceError(ExplanetError):
+    """The server cannot be started or reached, or does not answer in time."""
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists the first few.
 

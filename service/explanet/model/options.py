@@ -1,6 +1,8 @@
 """The options of every verb, declared once. Flags, docs and stored definitions derive from here."""
 
 from collections.abc import Mapping
+from datetime import date, time
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -59,16 +61,21 @@ _LIMITED = ("depth", "bins", "max_candidates", "max_drivers", "subgroups", "top"
 
 def _plain(value: object) -> object:
     """NumPy and pandas values as the Python values that they stand for."""
+    if hasattr(value, "to_dict") and all(isinstance(name, str) for name in value.to_dict()):
+        return value.to_dict()
+    if isinstance(value, date | time | Decimal):
+        return str(value)
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _pairs(value: object) -> object:
-    """A command line gives a mapping as `NAME=VALUE` strings."""
+def pairs(value: object) -> object:
+    """A mapping. A command line gives one as `NAME=VALUE` strings, and a lone name has no value."""
     if isinstance(value, str | list | tuple):
-        pairs = (
-            str(each).rpartition("=") for each in ([value] if isinstance(value, str) else value)
-        )
-        return {name: setting for name, _, setting in pairs}
+        texts = [value] if isinstance(value, str) else map(str, value)
+        parts = (text.partition("=") for text in texts)
+        return {name: setting if sign else None for name, sign, setting in parts}
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
     return value
 
 
@@ -109,7 +116,7 @@ class ColumnOptions(SourceOptions):
         default=None, description="Describe subgroups by these columns only."
     )
     ignore: Texts = Field(default=(), description="Keep these columns out of descriptions.")
-    roles: Annotated[dict[str, Role], BeforeValidator(_pairs)] = Field(
+    roles: Annotated[dict[str, Role], BeforeValidator(pairs)] = Field(
         default={},
         description="COLUMN=ROLE: numeric, ordered, categorical, datetime or skipped.",
     )

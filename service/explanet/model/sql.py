@@ -13,11 +13,11 @@ _EXACT_DIGITS = 15
 
 
 def identifier(name: str) -> str:
-    '''A quoted name.
+    """A quoted name.
 
     >>> print(identifier('a b"c'))
     "a b""c"
-    '''
+    """
     return '"' + name.replace('"', '""') + '"'
 
 

@@ -70,3 +70,11 @@ class Table:
             if column.lower() == name.lower():
                 return column
         raise ColumnError(f'{self.name} has no column "{name}". {did_you_mean(name, self.types)}')
+
+    def columns(self, names: Iterable[str]) -> set[str]:
+        """`a,b` is two columns, unless a column has that very name."""
+        parts = (
+            [name] if name in self.types or "," not in name else map(str.strip, name.split(","))
+            for name in names
+        )
+        return {self.column(part) for own in parts for part in own}

@@ -1,5 +1,6 @@
 """DuckDB's column types, sorted into the few kinds that are treated differently."""
 
+import re
 from typing import Literal
 
 from duckdb.sqltypes import DuckDBPyType
@@ -20,6 +21,16 @@ _KINDS: dict[str, Kind] = {
 
 NUMBERS: tuple[Kind, ...] = ("integer", "float", "decimal")
 MOMENTS: tuple[Kind, ...] = ("date", "timestamp", "time")
+
+
+# The name ends in one of these words: `store_id`, `PassengerId`, `zip`.
+_CODE_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|code|zip|zipcode|postcode|sku|uuid|unnamed: 0)$)|[a-z](Id|ID|Key|Code)$"
+)
+
+
+def is_named_like_codes(column: str) -> bool:
+    return bool(_CODE_NAME.search(column))
 
 
 def kind_of(column_type: DuckDBPyType) -> Kind | None:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from explanet.model.errors import OptionError, ResultError
 from explanet.model.paths import PathLike, resolved
 from explanet.model.wording import printable
+from explanet.report.reader import Reader
 from explanet.results.files import replacing
-from explanet.results.reader import Reader
 
 if TYPE_CHECKING:
     import networkx as nx

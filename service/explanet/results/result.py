@@ -1,6 +1,7 @@
 """The object that `explain` and `load` return."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -9,19 +10,22 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
-from explanet.covers.population import Population
+from explanet.covers.population import Population, select_population
 from explanet.model.description import Description, Expression
 from explanet.model.errors import ResultError, first_line
 from explanet.model.options import ExplainOptions, ListOptions, Method, RankOptions, Teleport
 from explanet.model.paths import PathLike
+from explanet.model.row_options import AspectOptions, ContrastOptions, RowOptions
 from explanet.model.sql import literal, query
+from explanet.model.table import Table
 from explanet.network.intervention import Intervention, run_intervention
 from explanet.network.ranking import Ranker
+from explanet.report.reader import Parameters
 from explanet.results import export
 from explanet.results.files import write_result
 from explanet.results.findings import by_baseline, ordered, with_columns
 from explanet.results.frames import as_frame
-from explanet.results.reader import Parameters
+from explanet.results.subspaces import Question, answer, covering
 from explanet.results.tables import store_ranking
 
 if TYPE_CHECKING:
@@ -36,10 +40,12 @@ class Result:
     """The tables of one run, and the questions that they answer."""
 
     def __init__(
-        self, database: duckdb.DuckDBPyConnection, population: Population | None = None
+        self,
+        database: duckdb.DuckDBPyConnection,
+        table: Table | None = None,
+        population: Population | None = None,
     ) -> None:
-        self._database = database
-        self._population = population
+        self._database, self._table, self._population = database, table, population
 
     @cached_property
     def run(self) -> dict[str, Any]:
@@ -49,6 +55,8 @@ class Result:
 
     @property
     def options(self) -> ExplainOptions:
+        if self.run["kind"] != "explain":
+            raise ResultError(f"This result holds only {self.run['kind']}; it has no target.")
         return ExplainOptions.of(json.loads(self.run["options"]))
 
     @property
@@ -79,7 +87,7 @@ class Result:
     @property
     def source(self) -> duckdb.DuckDBPyRelation:
         """The typed table that was read. Predicates select their rows from it."""
-        return self._with_source("source").table.database.sql("FROM source")
+        return self._source("source").database.sql("FROM source")
 
     def sql(self, query: str, parameters: Parameters = ()) -> "pd.DataFrame":
         """Run a query on the result's tables."""
@@ -126,18 +134,18 @@ class Result:
         stored = self.arrow(
             query("explainers"), [0 if isinstance(subgroup, str) else self._id(subgroup)]
         )
-        if self._population is None and not isinstance(subgroup, str):
+        if self._table is None and not isinstance(subgroup, str):
             return stored
         explained, rows = self._description(subgroup), []
         for driver in self.arrow("SELECT rank, subgroup_id FROM drivers").to_pylist():
             by = self._description(driver["subgroup_id"])
-            answer = run_intervention(self._with_source("explainers"), explained, by)
+            removal = run_intervention(self._with_source("explainers"), explained, by)
             known = {
                 "rank": driver["rank"],
                 "driver_id": driver["subgroup_id"],
-                "driver": answer.by,
+                "driver": removal.by,
             }
-            rows.append(known | vars(answer))
+            rows.append(known | vars(removal))
         rows.sort(key=lambda row: -(row["explained_away"] or 0))
         return pa.Table.from_pylist(rows, stored.schema)
 
@@ -145,12 +153,54 @@ class Result:
         """What removing the rows of `by`, or else of all drivers, does to `subgroup`."""
         population = self._with_source("intervene")
         removed = self._any_driver() if by is None else self._description(by)
-        answer = run_intervention(population, self._description(subgroup), removed)
-        return replace(answer, by="any driver holds") if by is None else answer
+        removal = run_intervention(population, self._description(subgroup), removed)
+        return replace(removal, by="any driver holds") if by is None else removal
 
     def rows(self, subgroup: Subgroup) -> "pd.DataFrame":
         """A subgroup's rows of the source."""
         return as_frame(self._with_source("rows").rows_of(self._description(subgroup)))
+
+    def drivers_of(self, row: int | None = None, **which: Any) -> "pd.DataFrame":
+        """The drivers that cover one row, given by position, `key` or `values`."""
+        drivers = self.arrow("FROM drivers")
+        descriptions = [self._description(each) for each in drivers["subgroup_id"].to_pylist()]
+        holds = covering(
+            self._source("drivers_of"), descriptions, RowOptions.of({"row": row, **which})
+        )
+        return as_frame(drivers.filter(pa.array(holds, pa.bool_())))
+
+    def outlying_aspects(
+        self, row: int | Sequence[int] | None = None, **options: Any
+    ) -> "pd.DataFrame":
+        """As `explanet.outlying_aspects`, but `among` may be a `subgroup_id`. It is stored."""
+        return as_frame(*self.ask(AspectOptions, {"row": row, **options}))
+
+    def contrast_subspaces(
+        self, row: int | Sequence[int] | None = None, **options: Any
+    ) -> "pd.DataFrame":
+        """As `explanet.contrast_subspaces`, but `subgroup` may be a `subgroup_id`.
+
+        With no class given, a Boolean target's positive rows are it. Answers are stored.
+        """
+        return as_frame(*self.ask(ContrastOptions, {"row": row, **options}))
+
+    def ask(self, kind: type[Question], options: Mapping[str, Any]) -> tuple[pa.Table, list[str]]:
+        """Either question about a row: its answers and notes. The run's target is left out."""
+        given = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() & {"among", "subgroup"}:
+            given[name] = self._description(given[name]).sql
+        if self.run["kind"] == "explain":
+            run = self.options
+            given = {"ignore": () if "columns" in given else (run.target, *run.ignore)} | given
+            if (
+                kind is ContrastOptions
+                and self.run["is_boolean"]
+                and not given.keys() & {"label", "subgroup"}
+            ):
+                positive = self._with_source("contrast_subspaces").target.positive
+                given = {"label": run.target, "positive": positive and positive.operands[0]} | given
+        with self._database.cursor() as cursor:
+            return answer(cursor, self._source("a question about a row"), kind.of(given))
 
     def label_sql(self) -> str:
         """A SQL expression that names each source row's highest-ranked driver, or is NULL."""
@@ -191,7 +241,7 @@ class Result:
             write_result(cursor, path)
 
     def __repr__(self) -> str:
-        from explanet.results.text import summary
+        from explanet.report.text import summary
 
         return summary(self)
 
@@ -209,12 +259,16 @@ class Result:
     def _changed_options(self, **given: object) -> ExplainOptions:
         return self.options.model_copy(update=RankOptions.of(given).model_dump(exclude_unset=True))
 
-    def _with_source(self, verb: str) -> Population:
-        if self._population is None:
+    def _source(self, verb: str) -> Table:
+        if self._table is None:
             raise ResultError(
                 f"`{verb}` needs the rows, and a result file holds none. "
                 "Open it with explanet.load(path, source=...), or give --source."
             )
+        return self._table
+
+    def _with_source(self, verb: str) -> Population:
+        self._population = self._population or select_population(self._source(verb), self.options)
         return self._population
 
     def _id(self, subgroup: object) -> int:
@@ -231,7 +285,7 @@ class Result:
             stored = "SELECT predicate FROM subgroups WHERE subgroup_id = ?"
             subgroup = self.arrow(stored, [self._id(subgroup)])[0][0].as_py()
         # Even stored predicates are parsed, since a file can come from anyone.
-        return parse_description(str(subgroup), self._with_source("a condition").table)
+        return parse_description(str(subgroup), self._source("a condition"))
 
     def _any_driver(self) -> Description:
         ids = self.arrow("SELECT subgroup_id FROM drivers")[0].to_pylist()

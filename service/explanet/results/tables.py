@@ -12,7 +12,7 @@ from explanet.model.description import Condition, Description, Term
 from explanet.model.options import ExplainOptions
 from explanet.model.progress import report
 from explanet.model.sql import identifier, query
-from explanet.model.table import new_database
+from explanet.model.table import Table, new_database
 from explanet.model.version import VERSION
 from explanet.network.ranking import Ranker
 from explanet.sources import fingerprint
@@ -48,29 +48,37 @@ def now() -> datetime:
 
 def write_run(
     database: duckdb.DuckDBPyConnection,
-    population: Population,
+    table: Table,
     started_at: datetime,
     notes: Sequence[str],
+    details: Mapping[str, object],
 ) -> None:
-    metric = population.metric
     run = {
         "run_id": 1,
         "started_at": started_at,
-        "source": population.table.name,
-        "fingerprint": fingerprint(population.table),
+        "finished_at": now(),
+        "source": table.name,
+        "fingerprint": fingerprint(table),
+        "versions": json.dumps({"explanet": VERSION, "duckdb": duckdb.__version__}),
+        "notes": list(notes),
+    }
+    insert(database, "runs", pa.Table.from_pylist([run | dict(details)]))
+
+
+def explain_details(population: Population) -> dict[str, object]:
+    """The columns of `runs` that only a run with a target has."""
+    return {
+        "kind": "explain",
         "population": population.predicate,
         "target": str(population.target),
         "target_sql": population.target.sql,
         "is_boolean": population.target.positive is not None,
         "direction": "high" if population.scale.sign > 0 else "low",
-        "rows": metric.rows,
-        "mean": metric.mean,
-        "sd": metric.sd,
+        "rows": population.rows,
+        "mean": population.metric.mean,
+        "sd": population.metric.sd,
         "origin": population.origin,
-        "versions": json.dumps({"explanet": VERSION, "duckdb": duckdb.__version__}),
-        "notes": list(notes),
     }
-    insert(database, "runs", pa.Table.from_pylist([run]))
 
 
 def store_ranking(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from io import StringIO
+from itertools import groupby
+from operator import itemgetter
 from shutil import get_terminal_size
 
 import pyarrow as pa
@@ -15,12 +17,13 @@ from explanet.model.options import Method
 from explanet.model.sql import query
 from explanet.model.wording import number, percent, printable
 from explanet.network.intervention import Intervention
-from explanet.results.phrases import Phrases, Row
-from explanet.results.reader import Reader
+from explanet.report.phrases import Phrases, Row, answer_figures, answer_title, row_name
+from explanet.report.reader import Reader
 
 _SCORES = {"seeds": "marginal_spread", "greedy-wracc": "wracc"}
 _LOOK_ALIKES_SHOWN = 2
 _ALIASES_SHOWN = 2
+_ROWS_SHOWN = 10
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -41,13 +44,51 @@ def grid(texts: Sequence[str], figures: Sequence[str], rows: Sequence[Sequence[s
 
 
 def summary(result: Reader) -> str:
-    view = findings_view(result, "drivers", result.arrow("FROM drivers"))
+    view = result_view(result)
     notes = [plain(f"Note: {note}") for note in result.run["notes"] or ()]
     buffer, width = StringIO(), get_terminal_size((100, 0)).columns
     Console(file=buffer, width=width, force_jupyter=False, color_system=None).print(
         Group(view, *notes)
     )
     return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+
+def result_view(result: Reader) -> RenderableType:
+    if result.run["kind"] == "explain":
+        return findings_view(result, "drivers", result.arrow("FROM drivers"))
+    is_aspects = result.run["kind"] == "outlying_aspects"
+    return answers_view(
+        result.arrow("FROM outlying_aspects" if is_aspects else "FROM contrast_subspaces")
+    )
+
+
+def answers_view(answers: pa.Table, drivers: Sequence[str] | None = None) -> RenderableType:
+    """Each row's answers; or, of many rows, the most unusual ones."""
+    by_row = {row: list(own) for row, own in groupby(answers.to_pylist(), itemgetter("row"))}
+    view: list[RenderableType] = []
+    if len(by_row) > _ROWS_SHOWN and "z" in answers.column_names:
+        best = sorted(
+            (min(own, key=itemgetter("z")) for own in by_row.values()), key=itemgetter("z")
+        )
+        rows = [
+            (row_name(each), each["description"], *answer_figures(each).values())
+            for each in best[:_ROWS_SHOWN]
+        ]
+        view += [plain(f"The most unusual of {len(by_row):,} rows", "bold"), Text()]
+        return Group(
+            *view, grid(("row", "where it is unusual"), list(answer_figures(best[0])), rows)
+        )
+    for own in by_row.values():
+        shown = sorted(own, key=lambda each: each.get("z", each["place"]))[:_ROWS_SHOWN]
+        rows = [(each["description"], *answer_figures(each).values()) for each in shown]
+        view += [plain(answer_title(own[0]), "bold"), Text()]
+        view += [grid(["columns"], list(answer_figures(own[0])), rows), Text()]
+        view += [plain(f"--json lists all {len(own):,}."), Text()] * (len(own) > len(shown))
+    if drivers is not None:
+        view += [plain(f"Covered by the driver {each}") for each in drivers] or [
+            "No driver covers it."
+        ]
+    return Group(*view) if answers else Group(plain("No set of columns qualifies."), *view)
 
 
 def findings_view(result: Reader, method: Method, found: pa.Table) -> RenderableType:

@@ -51,3 +51,27 @@ class Phrases:
 
     def nothing(self, run: Row) -> str:
         return f"Nothing stands out: no segment is {run['direction']}er than chance would make it."
+
+
+def row_name(answer: Row) -> str:
+    if answer["row"] is None:
+        return "the new row"
+    return f"row {answer['row']}" + (f" ({answer['key']})" if answer["key"] else "")
+
+
+def answer_title(answer: Row) -> str:
+    """The question that a row of `outlying_aspects` or `contrast_subspaces` answers."""
+    if "among" in answer:
+        group = "" if answer["among"] == "TRUE" else f" with {answer['among']}"
+        title = f"Where {row_name(answer)} is most unusual among {answer['compared']:,} rows{group}"
+    else:
+        classes = f"most like {answer['like_class']} and least like {answer['unlike_class']}"
+        title = f"Where {row_name(answer)} is {classes}"
+    return f"{title} (approximate)" if answer["approximate"] else title
+
+
+def answer_figures(answer: Row) -> dict[str, str]:
+    if "among" not in answer:
+        return {"log contrast": number(answer["log_contrast"])}
+    shared = f" ({answer['ties']:,} tied)" if answer["ties"] else ""
+    return {"z": f"{answer['z']:.2f}", "rank": f"{answer['rank']:,}{shared}"}

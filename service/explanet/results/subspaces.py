@@ -1,0 +1,55 @@
+"""Answers about single rows, as a result stores them."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import duckdb
+import pyarrow as pa
+
+from explanet.model.description import Description
+from explanet.model.errors import OptionError
+from explanet.model.row_options import AspectOptions, ContrastOptions, RowOptions
+from explanet.model.table import Table
+from explanet.results.tables import insert
+from explanet.subspaces import questions
+from explanet.subspaces.rows import find_rows
+
+Question = AspectOptions | ContrastOptions
+AnswerTable = Literal["outlying_aspects", "contrast_subspaces"]
+
+_COMPARISON = {"outlying_aspects": "among", "contrast_subspaces": "like_predicate"}
+
+
+def table_for(question: Question) -> AnswerTable:
+    return "outlying_aspects" if isinstance(question, AspectOptions) else "contrast_subspaces"
+
+
+def answer(
+    database: duckdb.DuckDBPyConnection, table: Table, question: Question
+) -> tuple[pa.Table, list[str]]:
+    """The answers and their notes. They replace stored ones to the same question."""
+    if isinstance(question, AspectOptions):
+        records, notes = questions.outlying_aspects(table, question)
+    else:
+        records, notes = questions.contrast_subspaces(table, question)
+    name = table_for(question)
+    found = pa.Table.from_pylist(
+        records, database.sql(f"FROM {name} LIMIT 0").to_arrow_table().schema
+    )
+    database.register("asked", found)
+    database.execute(
+        f'DELETE FROM {name} AS old USING asked WHERE old."row" IS NOT DISTINCT FROM asked."row" '
+        f"AND old.{_COMPARISON[name]} = asked.{_COMPARISON[name]}"
+    ).fetchall()
+    database.unregister("asked")
+    insert(database, name, found)
+    return found, notes
+
+
+def covering(table: Table, descriptions: Sequence[Description], row: RowOptions) -> list[bool]:
+    """Which of the subgroups hold the row."""
+    found = find_rows(table, row)
+    if len(found.positions or [None]) != 1:
+        raise OptionError("Name one row, with --row, --key or --values.")
+    tests = [f"({each.sql}) IS TRUE" for each in descriptions]
+    return [holds[0].as_py() for holds in found.evaluate(tests)] if tests else []

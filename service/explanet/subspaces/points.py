@@ -1,0 +1,131 @@
+"""A table's numeric columns as an array, with one rule for what is missing."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from explanet.covers.selection import Selection
+from explanet.model.errors import ColumnError, LimitError, counted, listing
+from explanet.model.row_options import SubspaceOptions
+from explanet.model.sql import identifier
+from explanet.model.types import NUMBERS, is_named_like_codes, kind_of
+from explanet.subspaces.answers import Points
+
+Mask = NDArray[np.bool]
+
+MAX_VALUES = 100_000_000
+_LEAST_COMPLETE = 0.7
+
+
+class Usable(NamedTuple):
+    columns: Mask
+    rows: Mask
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Every row of the source. NaN stands for a value that is missing or infinite."""
+
+    names: list[str]
+    values: Points
+    notes: list[str]
+
+    @classmethod
+    def read(
+        cls, everything: Selection, options: SubspaceOptions, spoken_for: Collection[str]
+    ) -> Self:
+        """`spoken_for` are the columns that name rows or classes."""
+        table, is_chosen = everything.table, options.columns is not None
+        unwanted = {*table.columns(options.ignore), *(() if is_chosen else spoken_for)}
+        wanted = table.columns(options.columns) if options.columns is not None else table.types
+        offered = [name for name in table.types if name in wanted and name not in unwanted]
+        names = [
+            name
+            for name in offered
+            if kind_of(table.types[name]) in NUMBERS and (is_chosen or name not in table.categories)
+        ]
+        if not names:
+            raise ColumnError(f"There is no numeric column to compare the rows of {table.name} by.")
+        if everything.rows * len(names) > MAX_VALUES:
+            raise LimitError(
+                f"{everything.rows:,} rows of {len(names):,} numeric columns are past the limit of "
+                f"{MAX_VALUES:,} values. Choose --columns."
+            )
+        values, start = np.empty((everything.rows, len(names))), 0
+        for part in everything.partitions(doubles_sql(names)):
+            values[start : start + len(part[0])] = as_points(part)
+            start += len(part[0])
+        is_used = [
+            is_chosen or not _is_id(name, column)
+            for name, column in zip(names, values.T, strict=True)
+        ]
+        skipped = {
+            "not numeric": [name for name in offered if name not in names],
+            "an id or a code": [
+                name for name, used in zip(names, is_used, strict=True) if not used
+            ],
+        }
+        notes = [f"Skipped {listing(own)}: {reason}." for reason, own in skipped.items() if own]
+        return cls(
+            list(compress(names, is_used)), values if all(is_used) else values[:, is_used], notes
+        )
+
+    def usable(self, group: Mask, known: Mask, outsider: Points | None = None) -> Usable:
+        """Within `group`, the columns and rows without gaps, for a row that has the `known` ones.
+
+        The columns with the most gaps are skipped until 70% of the rows are complete. Then the
+        other rows are left out. A column is not constant if the `outsider` differs in it.
+        """
+        gaps = np.isnan(self.values)[group]
+        columns, counts = known.copy(), gaps.sum(axis=0)
+        gaps_per_row = gaps[:, columns].sum(axis=1)
+        for column in np.argsort(-counts, kind="stable"):
+            if columns[column] and np.sum(gaps_per_row == 0) < _LEAST_COMPLETE * len(gaps):
+                columns[column], gaps_per_row = False, gaps_per_row - gaps[:, column]
+        rows = group.copy()
+        rows[group] = gaps_per_row == 0
+        highs = self.values.max(axis=0, where=rows[:, None], initial=-np.inf)
+        varies = highs > self.values.min(axis=0, where=rows[:, None], initial=np.inf)
+        if outsider is not None:
+            varies |= outsider != highs
+        skipped = {
+            "missing in the row": ~known,
+            "often missing": known & ~columns,
+            "constant": columns & ~varies,
+        }
+        notes = [
+            f"Skipped {listing(compress(self.names, own))}: {why}."
+            for why, own in skipped.items()
+            if own.any()
+        ]
+        if lost := np.count_nonzero(gaps_per_row):
+            notes.append(f"Left out {counted(int(lost), 'row')} with a missing or infinite value.")
+        if not np.any(columns & varies):
+            raise ColumnError(
+                " ".join(["No numeric column is left to compare by.", *self.notes, *notes])
+            )
+        return Usable(columns & varies, rows, notes)
+
+
+def doubles_sql(names: Sequence[str]) -> list[str]:
+    return [f"CAST({identifier(name)} AS DOUBLE)" for name in names]
+
+
+def as_points(columns: Sequence[pa.Array | pa.ChunkedArray]) -> Points:
+    values = np.column_stack([column.to_numpy(zero_copy_only=False) for column in columns])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _is_id(name: str, values: Points) -> bool:
+    """Whole numbers that are named like codes, or that count the rows."""
+    present = values[~np.isnan(values)]
+    if not len(present) or np.any(present % 1):
+        return False
+    counts_rows = len(values) > 20 and np.ptp(present) + 1 == len(values) == len(np.unique(present))
+    return is_named_like_codes(name) or bool(counts_rows)

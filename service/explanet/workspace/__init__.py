@@ -1,0 +1,1 @@
+"""Named analyses that are kept fresh: their catalog, result files, schedules and publishing."""
