@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.datasets import load_breast_cancer
 from sklearn.neighbors import KernelDensity
 
-from benchmarks.speed import Timing, timed
+from benchmarks.timing import Timing, timed
 from explanet.subspaces.contrast import find_contrasts
 
 DELTA = 0.001

@@ -1,36 +1,21 @@
 """Our time beside a baseline's, on the same work in one run. Each answer is checked as well."""
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
 
 import numpy as np
 
 import explanet
 from benchmarks import datasets
+from benchmarks.aspects import aspects
+from benchmarks.contrast import contrast
 from benchmarks.peer import peer_search
+from benchmarks.timing import Timing, timed
 from explanet.model.metric import Scale
 from explanet.network.pair_sums import PairSums
-
-
-class Timing(NamedTuple):
-    work: str
-    ours: float
-    baseline: str
-    theirs: float
-
-
-def timed(work: Callable[[], object], repeats: int = 3) -> tuple[float, object]:
-    """The shortest time, and the outcome."""
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        outcome = work()
-        times.append(perf_counter() - start)
-    return min(times), outcome
 
 
 def search(data: Path | None) -> Iterator[Timing]:
@@ -100,7 +85,7 @@ def pair_sums(data: Path | None) -> Iterator[Timing]:
             )
 
 
-BENCHMARKS = {each.__name__: each for each in (search, main_job, pair_sums)}
+BENCHMARKS = {each.__name__: each for each in (search, main_job, pair_sums, aspects, contrast)}
 
 
 def main() -> None:
