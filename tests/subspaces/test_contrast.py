@@ -9,12 +9,12 @@ from sklearn.datasets import load_wine
 
 from explanet.model.errors import LimitError
 from explanet.model.progress import listening
-from explanet.subspaces import contrast_plan, contrast_walks, likelihood
 from explanet.subspaces.contrast import find_contrasts
-from explanet.subspaces.contrast_leaders import Leaders
-from explanet.subspaces.contrast_plan import Plan, plan_search
-from explanet.subspaces.likelihood import Likelihood
-from explanet.subspaces.likelihood_spreads import spreads
+from explanet.subspaces.likelihood import plan, sums, walks
+from explanet.subspaces.likelihood.leaders import Leaders
+from explanet.subspaces.likelihood.plan import Plan, plan_search
+from explanet.subspaces.likelihood.spreads import spreads
+from explanet.subspaces.likelihood.sums import Likelihood
 
 RULES = {"top": 10, "delta": 0.001, "max_dim": None, "standardise": True, "normaliser": "paper"}
 DRAWS = {
@@ -195,10 +195,10 @@ def test_bounds_cut_subspaces_but_no_answer(kind, monkeypatch):
 
 
 def test_batches_chunks_and_threads_change_nothing(monkeypatch):
-    monkeypatch.setattr(contrast_walks, "CELLS_PER_BATCH", 20)
-    monkeypatch.setattr(likelihood, "CELLS_KEPT", 400)
-    monkeypatch.setattr(likelihood, "CELLS_AT_ONCE", 100)
-    monkeypatch.setattr(likelihood, "TERMS_WORTH_THREADS", 500)
+    monkeypatch.setattr(walks, "CELLS_PER_BATCH", 20)
+    monkeypatch.setattr(sums, "CELLS_KEPT", 400)
+    monkeypatch.setattr(sums, "CELLS_AT_ONCE", 100)
+    monkeypatch.setattr(sums, "TERMS_WORTH_THREADS", 500)
     check(*draw("student"))
 
 
@@ -215,7 +215,7 @@ def test_a_beam_with_room_for_all_finds_all(delta, monkeypatch):
 
 
 def test_beam_finds_a_planted_pair_among_many_columns(monkeypatch):
-    monkeypatch.setattr(contrast_plan, "BEAM_WIDTHS", (20, 50))
+    monkeypatch.setattr(plan, "BEAM_WIDTHS", (20, 50))
     like, unlike, query = draw(columns=60)
     like[:, 41], unlike[:, 41] = like[:, 7], -unlike[:, 7]
     query[[7, 41]] = 1.5
@@ -229,8 +229,8 @@ def test_beam_finds_a_planted_pair_among_many_columns(monkeypatch):
 
 
 def test_sample_ignores_row_order_and_gives_exact_numbers(monkeypatch):
-    monkeypatch.setattr(contrast_plan, "MINUTE", 400_000)
-    monkeypatch.setattr(contrast_plan, "BEAM_WORK", 100_000)
+    monkeypatch.setattr(plan, "MINUTE", 400_000)
+    monkeypatch.setattr(plan, "BEAM_WORK", 100_000)
     monkeypatch.setattr("explanet.subspaces.contrast.SHORTLIST", 0)
     like, unlike, query = draw(rows=(3000, 3000), columns=7)
     found, sentences = search(like, unlike, query)

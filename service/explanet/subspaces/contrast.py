@@ -11,12 +11,12 @@ import numpy as np
 
 from explanet.kernels.likelihoods import Floats
 from explanet.subspaces.answers import Contrast, Contrasts
-from explanet.subspaces.contrast_leaders import Leaders
-from explanet.subspaces.contrast_plan import Plan, plan_search
-from explanet.subspaces.contrast_sample import sample_rows
-from explanet.subspaces.contrast_walks import walk_beam, walk_tree
-from explanet.subspaces.likelihood import Likelihood, Normaliser
-from explanet.subspaces.likelihood_spreads import spreads
+from explanet.subspaces.likelihood.leaders import Leaders
+from explanet.subspaces.likelihood.plan import Plan, plan_search
+from explanet.subspaces.likelihood.sample import sample_rows
+from explanet.subspaces.likelihood.spreads import spreads
+from explanet.subspaces.likelihood.sums import Likelihood, Normaliser
+from explanet.subspaces.likelihood.walks import walk_beam, walk_tree
 
 SHORTLIST = 200
 """This many more subspaces than were asked for pass from a sample to all the rows."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from explanet.kernels.likelihoods import ROUGH_EXCESS, Floats, Subspaces, add_kernels, weigh
 from explanet.kernels.runtime import THREADS, in_parallel
-from explanet.subspaces.likelihood_spreads import CELLS_AT_ONCE, Spread
+from explanet.subspaces.likelihood.spreads import CELLS_AT_ONCE, Spread
 
 Normaliser = Literal["paper", "density"]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from explanet.kernels.likelihoods import ROUGH_EXCESS, Subspaces
 from explanet.model.progress import report
-from explanet.subspaces.contrast_leaders import Leaders, highest, slack
+from explanet.subspaces.likelihood.leaders import Leaders, highest, slack
 
 STEP = "Comparing subspaces"
 TERMS_PER_BATCH = 2_000_000_000

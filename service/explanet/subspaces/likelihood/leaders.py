@@ -6,7 +6,7 @@ import numpy as np
 
 from explanet.kernels.likelihoods import Floats, Subspaces
 from explanet.subspaces.answers import Contrast
-from explanet.subspaces.likelihood import Likelihood
+from explanet.subspaces.likelihood.sums import Likelihood
 
 DECIMALS = 9
 """Log contrasts that agree to this many decimals tie."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from explanet.model.errors import LimitError, counted
-from explanet.subspaces.contrast_walks import count_subspaces
+from explanet.subspaces.likelihood.walks import count_subspaces
 
 # Work is counted in kernel terms: one row in one subspace.
 MINUTE = 150_000_000_000

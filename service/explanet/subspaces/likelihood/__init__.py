@@ -1,0 +1,1 @@
+"""The parts of the search for contrast subspaces, which `subspaces.contrast` puts together."""
