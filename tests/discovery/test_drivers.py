@@ -6,6 +6,7 @@ import pytest
 
 import explanet
 from benchmarks.planted import plant, score
+from explanet.discovery import discovering
 from explanet.discovery.drivers import sample
 from explanet.evaluation import bayesian_chains
 from tests.tables import ask, assert_predicates_select_the_scored_rows, base_table, cover, covers
@@ -87,10 +88,53 @@ def test_thresholds_are_short_and_levels_come_in_sets():
 
 
 def test_a_set_of_levels_that_are_each_too_rare_is_found():
-    stores = np.random.default_rng(0).integers(0, 300, 20_000)
-    table = pd.DataFrame({"store": [f"s{each:03}" for each in stores]})
-    drivers = drivers_of(with_effects(table, {"store < 's012'": 3}))
-    assert drivers["size"].tolist() == [np.sum(stores < 12)]
+    table = with_effects(stores(count=300), {"store < 's012'": 3})
+    assert drivers_of(table)["size"].tolist() == [np.sum(table.store < "s012")]
+
+
+def stores(rows=20_000, count=400):
+    codes = np.random.default_rng(0).integers(0, count, rows)
+    return pd.DataFrame({"store": [f"s{each:03}" for each in codes]})
+
+
+@pytest.mark.parametrize("is_boolean", [False, True])
+def test_a_rare_level_is_noted_and_not_padded_with_innocent_ones(is_boolean):
+    table = with_effects(stores(), {"store = 's007'": 3})
+    table["y"] = table.y > 1.5 if is_boolean else table.y
+    result = explanet.explain(table, "y")
+    assert result.drivers.empty
+    assert "store = 's007'. A lower --min-support" in result.notes[-1]
+    lowered = explanet.explain(table, "y", min_support=0.001)
+    assert lowered.drivers.description.tolist() == ["store = 's007'"]
+    assert not any("--min-support" in note for note in lowered.notes)
+
+
+def test_a_level_of_one_lucky_row_does_not_join_a_set():
+    table = with_effects(stores(6_000, 20), {"store IN ('s001', 's002')": 1})
+    table.loc[0] = "lucky", 1.5
+    assert drivers_of(table).description.tolist() == ["store in ('s001', 's002')"]
+
+
+@pytest.mark.parametrize(("days", "is_period"), [(400, True), (800, False)])
+def test_a_month_that_occurs_once_is_shown_as_a_range_of_dates(days, is_period):
+    offsets = np.random.default_rng(0).integers(0, days, 6_000)
+    table = pd.DataFrame({"day": (np.datetime64("2023-01-01") + offsets).tolist()})
+    table = with_effects(table, {"month(day) = 6": 2})
+    [predicate] = drivers_of(table).predicate
+    assert ("2023-0" in predicate) == is_period
+    assert np.array_equal(cover(table, predicate), cover(table, "month(day) = 6"))
+
+
+def test_the_cap_is_noted_only_if_that_many_drivers_are_left(monkeypatch):
+    table = with_effects(customers(3_000), {"plan = 'max'": 2, "age >= 60": 1})
+    assert "Stopped at 2 drivers" in explanet.explain(table, "y", max_drivers=2).notes[-1]
+    confirmed = discovering._confirmed
+    monkeypatch.setattr(
+        discovering, "_confirmed", lambda rows, model: confirmed(rows, model.without(1))
+    )
+    result = explanet.explain(table, "y", max_drivers=2)
+    assert len(result.drivers) == 1
+    assert not any("Stopped" in note for note in result.notes)
 
 
 def test_a_weak_driver_survives_beside_a_strong_one_and_under_any_cap():

@@ -20,10 +20,12 @@ from explanet.discovery.drivers.free import FreeRules
 from explanet.discovery.drivers.given import GivenRules
 from explanet.discovery.drivers.language import RuleLanguage
 from explanet.discovery.drivers.model import Model, Rule
+from explanet.discovery.drivers.rare import rare_level_notes
 from explanet.discovery.drivers.sample import Sample, draw_sample
 from explanet.discovery.drivers.selection import Proposer, select_drivers
 from explanet.discovery.leaks import leak_notes
 from explanet.model.description import Description
+from explanet.model.errors import counted
 from explanet.model.metric import smallest_size
 from explanet.model.options import ExplainOptions
 
@@ -76,6 +78,9 @@ def _search_both(population: Population, options: ExplainOptions) -> tuple[Candi
         return nodes, Drivers()
     language = RuleLanguage(sample, axes, space)
     drivers = _drivers(population, sample, FreeRules(language, rows), options)
+    if np.ptp(sample.y):
+        model = Model(sample, drivers.rules)
+        drivers.notes += rare_level_notes(language, model, options.significance)
     drivers.notes += leak_notes(language)
     aliases = {rule.description: list(aliases_of(language, rule)) for rule in drivers.rules}
     _put_first(population, nodes, drivers.rules, aliases, options.max_candidates)
@@ -88,12 +93,14 @@ def _drivers(
     if not np.ptp(sample.y):
         return Drivers()
     model = select_drivers(sample, proposer, options.significance, options.max_drivers)
+    model, effects = _confirmed(population, model)
     notes = []
     if len(model.rules) == options.max_drivers:
-        notes.append(f"Stopped at {options.max_drivers} drivers; --max-drivers sets how many.")
+        notes.append(
+            f"Stopped at {counted(len(model.rules), 'driver')}; --max-drivers sets how many."
+        )
     if sample.positions is not None:
         notes.append(f"Drivers were chosen on {len(sample):,} of the rows, and measured on all.")
-    model, effects = _confirmed(population, model)
     if effects is None:
         return Drivers(notes=notes)
     p_values = [trial.p_value for trial in model.trials()]

@@ -81,7 +81,7 @@ def best_clauses(
             for lane in range(3):
                 before[index + 1, lane] = before[index, lane] + own[order[index], lane]
 
-        best = (-math.inf, 0, 0, -1)
+        best = best_set = (-math.inf, 0, 0, -1)
         if present < len(own):
             best = _better(best, before, present, present + 1, -1, own_costs[1], min_weight)
             best = _better(best, before, 0, present, -1, own_costs[1], min_weight)
@@ -94,11 +94,50 @@ def best_clauses(
                 best = _better(best, before, start, start + 1, -1, own_costs[1], min_weight)
                 best = _better(best, before, 0, present, start, own_costs[1], min_weight)
                 if 0 < start < present - 1:
-                    best = _better(best, before, 0, start + 1, -1, own_costs[start + 1], min_weight)
-        scores[axis] = best[0]
-        for index in range(best[1], best[2]):
-            chosen[first + order[index]] = index != best[3]
+                    cost = own_costs[start + 1]
+                    best_set = _better(best_set, before, 0, start + 1, -1, cost, min_weight)
+        levels = order[: best_set[2]]
+        score, is_kept = _without_passengers(own, levels, own_costs, min_weight)
+        if score - 1e-9 * abs(score) > best[0]:
+            scores[axis] = score
+            for index in range(len(levels)):
+                chosen[first + levels[index]] = is_kept[index]
+        else:
+            scores[axis] = best[0]
+            for index in range(best[1], best[2]):
+                chosen[first + order[index]] = index != best[3]
     return scores, chosen
+
+
+@kernel
+def _without_passengers(
+    bins: Floats, levels: Integers, costs: Floats, min_weight: float
+) -> tuple[float, NDArray[np.bool]]:
+    """A set's score, and its levels, once those that only add rows or cost are dropped.
+
+    Support is checked last, or innocent levels would carry a rare one over the limit.
+    """
+    is_kept, count = np.ones(len(levels), np.bool_), len(levels)
+    if not count:
+        return -math.inf, is_kept
+    pull = stiffness = weight = 0.0
+    for level in levels:
+        pull += bins[level, PULL]
+        stiffness += bins[level, STIFFNESS]
+        weight += bins[level, WEIGHT]
+    score, count_before = pull * pull / (2 * stiffness) - costs[count], count + 1
+    while count < count_before:
+        count_before = count
+        for index in range(len(levels) - 1, -1, -1):
+            own = bins[levels[index]]
+            less_pull, less_stiffness = pull - own[PULL], stiffness - own[STIFFNESS]
+            if not (is_kept[index] and count > 1 and less_pull > 0 and less_stiffness > 1e-9):
+                continue
+            less = less_pull * less_pull / (2 * less_stiffness) - costs[count - 1]
+            if less - 1e-9 * abs(less) > score:
+                score, pull, stiffness = less, less_pull, less_stiffness
+                is_kept[index], count, weight = False, count - 1, weight - own[WEIGHT]
+    return (score if weight >= min_weight else -math.inf), is_kept
 
 
 @inline

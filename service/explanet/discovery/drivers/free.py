@@ -9,6 +9,7 @@ from explanet.discovery.binned import BinnedRows
 from explanet.discovery.drivers.bounds import bounds_of, shortened
 from explanet.discovery.drivers.language import Clauses, RuleLanguage, splits
 from explanet.discovery.drivers.model import Clause, Model, Rule, Trial
+from explanet.discovery.drivers.periods import with_plain_dates
 from explanet.discovery.search import Plan, search
 from explanet.kernels.clauses import Forces
 from explanet.model.metric import Metric, Scale
@@ -81,7 +82,7 @@ class FreeRules:
         )
 
     def shortened(self, trial: Trial) -> Rule:
-        return shortened(self._language, trial).rule
+        return with_plain_dates(self._language, shortened(self._language, trial).rule)
 
     def _on_fine_axis(self, condition: int) -> Clause:
         """A condition of the search, as a clause that selects the same rows."""
