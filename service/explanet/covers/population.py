@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from explanet.covers.selection import Selection
-from explanet.covers.target import Target, read_target
-from explanet.model.description import Condition, Description, Field
-from explanet.model.errors import ColumnError, SourceError, counted
+from explanet.covers.target import Target, classes_notes, read_target, unknown_answers
+from explanet.model.description import Condition, Description, Field, Operator
+from explanet.model.errors import ColumnError, SourceError, counted, listing
 from explanet.model.metric import Floats, Integers, Metric, Scale
 from explanet.model.options import MetricOptions
-from explanet.model.sql import identifier
+from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 from explanet.model.types import kind_of
 
@@ -53,7 +53,9 @@ def select_population(table: Table, options: MetricOptions) -> Population:
         from explanet.covers.parsing import parse_description
 
         where = parse_description(options.where, table)
-    present, notes = _present(table, column, where)
+    present, notes = _present(
+        table, column, where, unknown_answers(table, column, options.positive)
+    )
     predicate = Description([*where.terms, *present]).sql
     target, target_notes = read_target(table, column, options.positive, predicate)
 
@@ -83,18 +85,23 @@ def select_population(table: Table, options: MetricOptions) -> Population:
         values,
         scale,
         is_centred,
-        [*table.notes, *notes, *target_notes],
+        [*table.notes, *notes, *target_notes, *classes_notes(target, values)],
     )
 
 
-def _present(table: Table, column: str, where: Description) -> tuple[list[Condition], list[str]]:
+def _present(
+    table: Table, column: str, where: Description, unknown: list[str]
+) -> tuple[list[Condition], list[str]]:
     """The condition that leaves out missing targets, if there are any, and notes on lost rows."""
     name = identifier(column)
     is_nan = f"isnan({name})" if kind_of(table.types[column]) == "float" else "FALSE"
+    is_null = f"{name} IS NULL"
+    if unknown:
+        is_null = f"({is_null} OR {name} IN ({', '.join(map(literal, unknown))}))"
     with table.scanning():
         [(everything, chosen, nulls, nans)] = table.database.execute(
             f"SELECT count(*), count(*) FILTER ({where.sql}), "
-            f"count(*) FILTER ({where.sql} AND {name} IS NULL), "
+            f"count(*) FILTER ({where.sql} AND {is_null}), "
             f"count(*) FILTER ({where.sql} AND {is_nan}) FROM source"
         ).fetchall()
     if not everything:
@@ -108,5 +115,10 @@ def _present(table: Table, column: str, where: Description) -> tuple[list[Condit
         notes.append(f"Kept the {chosen:,} of {everything:,} rows where {where}.")
     if not nulls + nans:
         return [], notes
-    notes.append(f'Left out {counted(nulls + nans, "row")} where "{column}" is missing.')
+    left_out = f'Left out {counted(nulls + nans, "row")} where "{column}" is missing'
+    if unknown:
+        notes.append(f"{left_out} or {listing(unknown)}.")
+        operator: Operator = "!=" if len(unknown) == 1 else "NOT IN"
+        return [Condition(Field(column), operator, tuple(unknown))], notes
+    notes.append(f"{left_out}.")
     return [Condition(Field(column, has_nan=nans > 0), "IS NOT NULL")], notes

@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
+import numpy as np
+
 from explanet.model.description import Condition, Field
 from explanet.model.errors import ColumnError, listing
+from explanet.model.metric import Floats
+from explanet.model.missing import means_missing
 from explanet.model.sql import Value, identifier
 from explanet.model.table import Table
 from explanet.model.types import NUMBERS, kind_of
@@ -12,6 +16,8 @@ from explanet.model.types import NUMBERS, kind_of
 _YES = {"yes", "y", "true", "t", "1"}
 _NO = {"no", "n", "false", "f", "0"}
 _VALUES_LISTED = 10_000
+_MOST_CLASSES = 5
+_ROWS_PER_CLASS = 10
 
 
 @dataclass(frozen=True)
@@ -57,9 +63,45 @@ def read_target(
     if not others:
         raise ColumnError(f'The target "{column}" is constant: every row has {listing(values)}.')
     note = f"{condition.prose} counts as positive"
+    if unknown := [each for each in others if isinstance(each, str) and means_missing(each)]:
+        remedy = f"If {listing(unknown)} means missing, name it in --null-values or use --where."
+        return Target(column, condition), [
+            f"{note}; the rest, {listing(others)}, as negative. {remedy}"
+        ]
     if len(others) > 1:
         return Target(column, condition), [f"{note}; {listing(others)} all count as negative."]
     return Target(column, condition), [f"{note}."] if positive is None else []
+
+
+def unknown_answers(table: Table, column: str, positive: Value | None) -> list[str]:
+    """Texts such as `NA` in a target that is otherwise yes or no, unless they are asked about."""
+    if kind_of(table.types[column]) != "text" or (
+        positive is not None and means_missing(str(positive))
+    ):
+        return []
+    name = identifier(column)
+    distinct = f"SELECT DISTINCT CAST({name} AS VARCHAR) FROM source WHERE {name} IS NOT NULL"
+    with table.scanning():
+        found = table.database.execute(f"{distinct} LIMIT {_VALUES_LISTED}").fetchall()
+    answers = {_folded(text) for (text,) in found if not means_missing(text)}
+    if not (answers <= _YES | _NO and answers & _YES and answers & _NO):
+        return []
+    return sorted(text for (text,) in found if means_missing(text))
+
+
+def classes_notes(target: Target, values: Floats) -> list[str]:
+    """A hint for a few whole numbers, whose mean says nothing if they only name classes."""
+    if target.positive or len(np.unique(values[:1_000])) > _MOST_CLASSES:
+        return []
+    distinct = np.unique(values)
+    is_few = len(distinct) <= min(_MOST_CLASSES, len(values) / _ROWS_PER_CLASS)
+    if not is_few or np.any(distinct != np.rint(distinct)):
+        return []
+    shown = ", ".join(f"{each:.15g}" for each in distinct)
+    return [
+        f'The target "{target.column}" is averaged, but has only the values {shown}. '
+        "If they are classes, name one with --positive."
+    ]
 
 
 def _yes_values(column: str, values: list[Value]) -> list[Value]:

@@ -17,9 +17,16 @@ from explanet.model.progress import report
 from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 from explanet.model.types import MOMENTS, NUMBERS, has_time_zone, is_named_like_codes, kind_of
+from explanet.sources.text_columns import written_as_text
 
 MAX_LEVELS = 1_000
 _PRESENCE_ONLY = "; only whether it is missing is used"
+_AS_TEXT = {
+    "numbers": "numbers stored as text; convert them in the source, as with pandas.to_numeric",
+    "dates": "dates stored as text; convert them in the source, as with pandas.to_datetime",
+}
+# Up to this many numbers or dates do well enough as levels.
+_FEW_LEVELS = 20
 # Columns are fetched in groups of about this many values.
 _FETCH_VALUES = 1 << 24
 
@@ -64,12 +71,14 @@ def profile_columns(
 
 
 def skipped_notes(profiles: Sequence[Profile]) -> list[str]:
-    """One note for each reason to skip a column."""
-    by_reason: dict[str, list[str]] = {}
+    """One note for each reason to skip a column, or to go without its ranges."""
+    by_reason: dict[tuple[str, str], list[str]] = {}
     for profile in profiles:
         if profile.role == "skipped" or profile.reason.endswith(_PRESENCE_ONLY):
-            by_reason.setdefault(profile.reason, []).append(profile.column)
-    return [f"Skipped {listing(columns)}: {reason}." for reason, columns in by_reason.items()]
+            by_reason.setdefault(("Skipped", profile.reason), []).append(profile.column)
+        elif profile.reason in _AS_TEXT.values():
+            by_reason.setdefault(("No ranges of", profile.reason), []).append(profile.column)
+    return [f"{verb} {listing(columns)}: {why}." for (verb, why), columns in by_reason.items()]
 
 
 def _values_sql(table: Table, field: Field) -> str:
@@ -151,11 +160,34 @@ def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
     is_number = kind in NUMBERS and column not in table.categories
     if is_number and not (is_named_like_codes(column) and _is_whole(axis)):
         return "numeric", distinct
+    if is_number and _are_date_keys(axis):
+        return "numeric", "dates written as yyyymmdd; as DATE they would give weekdays and months"
+    held = None
+    if kind == "text" and axis.named > _FEW_LEVELS:
+        held = written_as_text(table.database, axis.lows.tolist())
+        held = None if held == "numbers" and is_named_like_codes(column) else held
     is_sparse = axis.named > MAX_LEVELS or (axis.named > rows / 5 and rows > 20)
-    if is_sparse and axis.counts.max() < max(min_size, 3):
-        is_unique = axis.named > rows / 2
-        return "skipped", "an id or free text" if is_unique else "too many values, all of them rare"
-    return "categorical", f"{distinct}, named like codes" if is_number else distinct
+    if not is_sparse or axis.counts.max() >= max(min_size, 3):
+        if held:
+            return "categorical", _AS_TEXT[held]
+        return "categorical", f"{distinct}, named like codes" if is_number else distinct
+    if held:
+        return "skipped", _AS_TEXT[held]
+    if is_number:
+        return "skipped", "named like an id, with only rare values; --roles COLUMN=numeric keeps it"
+    is_unique = axis.named > rows / 2
+    return "skipped", "an id or free text" if is_unique else "too many values, all of them rare"
+
+
+def _are_date_keys(axis: Axis) -> bool:
+    """Whether whole numbers are days such as 20240131, as a warehouse writes them."""
+    if not (axis.named and 1800_00_00 < axis.lows[-1] < 1_0000_00_00):
+        return False
+    # Keys such as 0 and -1 stand for an unknown day.
+    keys = axis.lows[axis.lows > 0].astype(np.int64)
+    month, day = keys // 100 % 100, keys % 100
+    is_day = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    return bool(np.all(is_day & (keys > 1800_00_00)))
 
 
 def _is_whole(axis: Axis) -> bool:

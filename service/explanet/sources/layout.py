@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from explanet.model.errors import SourceError, counted, listing
+from explanet.model.missing import means_missing
 from explanet.model.reading import ReadOptions
 from explanet.model.table import Table
-from explanet.sources.text_columns import means_missing, store, type_columns
+from explanet.sources.text_columns import store, type_columns
 from explanet.sources.wording import about_columns, excerpt
 
 Rows = NDArray[np.intp]

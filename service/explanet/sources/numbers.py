@@ -15,6 +15,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 _SPACERS = " \u00a0\u202f'\u2019"
 _UNITS = "$€£¥₹%"
 _INTEGER = r"-?\d+"
+_MOST_LABELS = 20
 _EXACT_IN_DOUBLE = 15  # digits
 _EXACT_IN_HUGEINT = 38
 
@@ -99,9 +100,10 @@ def _bare(texts: pa.Array) -> tuple[pa.Array, list[str]]:
             remarks.append(f"read as numbers without the {units[0]} sign")
         texts = pc.replace_substring_regex(texts, r"^\+([\d.,]|[iI])", r"\1")
         texts = pc.replace_substring(texts, "\u2212", "-")
-        # Among small whole numbers, (1) and 2- are more likely labels than debts.
+        # Among a few whole numbers, (1) and 2- are more likely labels than debts.
         debt = r"\(([\d.,]+)\)|([\d.,]+)-"
-        if count_matches(texts, debt) and (units or count_matches(texts, r".*\d[.,]\d.*")):
+        debts, has_marks = count_matches(texts, debt), count_matches(texts, r".*\d[.,]\d.*")
+        if debts and (units or has_marks or len(texts) > max(debts, _MOST_LABELS)):
             texts = pc.replace_substring_regex(texts, f"^(?:{debt})$", r"-\1\2")
             remarks.append("(1) and 1- read as -1")
     return texts, remarks

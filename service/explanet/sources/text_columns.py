@@ -5,12 +5,15 @@ Each decision is made on a column's distinct values, which are usually few.
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from explanet.model.errors import SourceError, listing
+from explanet.model.missing import LIKELY_MISSING, MISSING, means_missing
 from explanet.model.reading import ReadOptions
 from explanet.model.sql import identifier
 from explanet.model.table import Table
@@ -20,17 +23,7 @@ from explanet.sources.readings import Reading, count_matches, matches
 from explanet.sources.schema import register, source_types
 from explanet.sources.wording import about_columns, excerpt
 
-# Among numbers, dates or Booleans these mean a missing value. The second kind gets a note.
-_PLAINLY_MISSING = ("", "na", "n/a", "#n/a", "<na>", "null", "nan", "-nan", "nat", r"\n")
-_LIKELY_MISSING = (
-    *("none", "?", "-", "--", ".", "\u2013", "\u2014"),
-    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
-)
-_MISSING = _PLAINLY_MISSING + _LIKELY_MISSING
-
-
-def means_missing(text: str) -> bool:
-    return text.lower() in _MISSING
+_TEXTS_JUDGED = 1_000
 
 
 class _TextColumn:
@@ -42,7 +35,7 @@ class _TextColumn:
         self.positions = encoded.indices
         blanks = pa.array(["", *map(str.strip, options.null_values)], encoded.dictionary.type)
         self.texts = pc.if_else(pc.is_in(encoded.dictionary, blanks), None, encoded.dictionary)
-        missing = pc.is_in(pc.ascii_lower(self.texts), pa.array(_MISSING))
+        missing = pc.is_in(pc.ascii_lower(self.texts), pa.array(MISSING))
         self.markers = self.texts.filter(missing).to_pylist()
         self.is_value = pc.and_not(self.texts.is_valid(), missing)
         self.values = self.texts.filter(self.is_value)
@@ -53,7 +46,7 @@ class _TextColumn:
         if reading is None or reading.values.null_count:
             return _composed(self.texts).take(self.positions), self._why_text(reading)
         remarks = list(reading.remarks)
-        if guessed := [text for text in self.markers if text.lower() in _LIKELY_MISSING]:
+        if guessed := [text for text in self.markers if text.lower() in LIKELY_MISSING]:
             remarks.append(f"{listing(sorted(guessed))} read as missing")
         among_values = pc.subtract(pc.cumulative_sum(self.is_value.cast(pa.int32())), 1)
         distinct = reading.values.take(pc.if_else(self.is_value, among_values, None))
@@ -101,6 +94,26 @@ def type_columns(
         for remark in remarks:
             remarked[remark].append(column.name)
     return cells, [about_columns(names, remark) for remark, names in remarked.items()]
+
+
+def written_as_text(
+    database: duckdb.DuckDBPyConnection, distinct: Sequence[str]
+) -> Literal["numbers", "dates"] | None:
+    """What nearly all of a column's texts are, in a source that keeps its own types."""
+    some = distinct[:: len(distinct) // _TEXTS_JUDGED + 1]
+    texts = pa.array([text.strip() for text in some if not means_missing(text)], pa.large_string())
+    if not len(texts):
+        return None
+    numbers = NumberColumn("", texts, notations(ReadOptions()))
+    if any(
+        count_matches(numbers.texts, each.pattern) >= 0.9 * len(texts) for each in numbers.notations
+    ):
+        return "numbers"
+    try:
+        dates = read_dates(database, "", texts)
+    except SourceError:  # Dates either way, though in doubt which.
+        return "dates"
+    return "dates" if dates and dates.values.null_count <= 0.1 * len(texts) else None
 
 
 def store(
