@@ -3,11 +3,12 @@ WITH run AS (
     SELECT *, CASE direction WHEN 'high' THEN 1 ELSE -1 END AS sign
     FROM runs ORDER BY run_id DESC LIMIT 1
 ),
-pairs AS (
+totals AS (
     SELECT
         edges.explained_id, edges.explainer_id,
         s.description AS explained, t.description AS explainer, edges.weight, edges.overlap,
         run."rows" AS all_size, run."rows" * (run.mean - run.origin) AS all_total, run.origin,
+        run.sd AS all_sd,
         s.size AS explained_size, s.size * (s.mean - run.origin) AS explained_total,
         t.size AS explainer_size, t.size * (t.mean - run.origin) AS explainer_total,
         s.size * (s.sd ** 2 + (s.mean - run.origin) ** 2) AS explained_squares,
@@ -19,10 +20,26 @@ pairs AS (
     CROSS JOIN run
     WHERE edges.explained_id != edges.explainer_id
 ),
+-- The share of S in each stratum: inside T, and outside.
+strata AS (
+    SELECT
+        *,
+        overlap / greatest(explainer_size, 1) AS inside,
+        (explained_size - overlap) / greatest(all_size - explainer_size, 1) AS outside
+    FROM totals
+),
+pairs AS (
+    SELECT
+        *,
+        explained_total - inside * explainer_total - outside * (all_total - explainer_total) AS within_excess,
+        overlap * (1 - inside) + (explained_size - overlap) * (1 - outside) AS within_size
+    FROM strata
+),
 {removals}
 SELECT
     explained_id, explainer_id, explained, explainer, weight, z, overlap,
-    mean_before, mean_after, baseline_before, baseline_after, explained_away
+    mean_before, mean_after, baseline_before, baseline_after,
+    deviates, gap_before, gap_after, explained_away
 FROM removals;
 
 COMMENT ON VIEW explanations IS 'One row per edge between two subgroups: what removing the explainer''s rows does.';
@@ -37,7 +54,10 @@ COMMENT ON COLUMN explanations.mean_before IS 'The mean of S.';
 COMMENT ON COLUMN explanations.mean_after IS 'The mean of S without T; NULL if no row is left.';
 COMMENT ON COLUMN explanations.baseline_before IS 'The mean of all rows.';
 COMMENT ON COLUMN explanations.baseline_after IS 'The mean of all rows without T.';
-COMMENT ON COLUMN explanations.explained_away IS 'From 0 to 1: how much of the gap between S and the other rows closes without T.';
+COMMENT ON COLUMN explanations.deviates IS 'Whether gap_before is at least two standard errors, in either direction.';
+COMMENT ON COLUMN explanations.gap_before IS 'The mean of S minus the mean of the other rows.';
+COMMENT ON COLUMN explanations.gap_after IS 'That gap with T held fixed: its size-weighted average inside and outside T.';
+COMMENT ON COLUMN explanations.explained_away IS 'From 0 to 1: how much of the gap closes with T held fixed; NULL if S does not deviate.';
 
 CREATE VIEW drivers AS
 SELECT rank, subgroups.*, driver_effects.* EXCLUDE (rank, subgroup_id)

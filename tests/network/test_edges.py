@@ -7,7 +7,7 @@ import pytest
 
 import explanet
 from explanet.covers import selection
-from tests.tables import ask, cover, covers, mixed_table
+from tests.tables import ask, base_table, cover, covers, mixed_table
 
 GIVEN = [
     "colour = 'r'", "colour != 'r' AND count >= 2", "price > 5", "new", "NOT new", "price IS NULL",
@@ -20,6 +20,13 @@ def equation_6(table, predicates, y):
     return np.array(
         [[(1 - t.mean()) * y[s].sum() - y[s & ~t].sum() for t in rows] for s in rows]
     )  # fmt: skip
+
+
+def stratified_gap(y, s, strata):
+    mixed = [rows for rows in strata if (rows & s).any() and (rows & ~s).any()]
+    gaps = [y[rows & s].mean() - y[rows & ~s].mean() for rows in mixed]
+    sizes = [(rows & s).sum() * (rows & ~s).sum() / rows.sum() for rows in mixed]
+    return np.average(gaps, weights=sizes) if mixed else None, sum(sizes)
 
 
 def weights_of(result):
@@ -73,17 +80,60 @@ def test_interventions_equal_plain_arithmetic_and_the_stored_edges(preset, direc
             "baseline_before": y.mean(),
             "baseline_after": y[~t].mean(),
         }
-        if min((s & ~t).sum(), (~s & ~t).sum()) >= 30:
-            gaps = y[s].mean() - y[~s].mean(), y[s & ~t].mean() - y[~s & ~t].mean()
-            expected |= {
-                "mean_after": y[s & ~t].mean(),
-                "explained_away": np.clip(1 - gaps[1] / gaps[0], 0, 1),
-            }
+        gap, (after, size) = y[s].mean() - y[~s].mean(), stratified_gap(y, s, [t, ~t])
+        deviates = abs(gap) >= 2 * y.std(ddof=1) * np.sqrt(1 / s.sum() + 1 / (~s).sum())
+        expected |= {"gap_before": gap, "deviates": deviates}
+        if (s & ~t).any():
+            expected["mean_after"] = y[s & ~t].mean()
+        if size >= 30:
+            expected["gap_after"] = after
+            if deviates:
+                expected["explained_away"] = np.clip(1 - after / gap, 0, 1)
         for name, value in expected.items():
             assert getattr(answer, name) == pytest.approx(value, abs=1e-7), name
             assert getattr(edge, name) == pytest.approx(value, abs=1e-7), name
         assert answer.explanation == pytest.approx(edge.weight)
         assert answer.influence == (pytest.approx(effect[s & t].mean()) if answer.overlap else None)
+
+
+@pytest.mark.parametrize("is_rate", [False, True])
+def test_where_effects_multiply_only_a_proxy_is_explained_away(is_rate):
+    rng = np.random.default_rng(0)
+    a, b = rng.random((2, 20_000)) < 0.4
+    level = 3.0**a * 10.0**b
+    y = rng.random(20_000) < level / 40 if is_rate else level * rng.lognormal(0, 0.3, 20_000)
+    table = pd.DataFrame({"a": a, "b": b, "proxy": b ^ (rng.random(20_000) < 0.1), "y": y})
+    assert explanet.intervene(table, "y", "a", by="b").explained_away < 0.1
+    assert explanet.intervene(table, "y", "proxy", by="b").explained_away > 0.9
+
+
+def test_all_drivers_together_are_held_fixed_cell_by_cell():
+    rng = np.random.default_rng(0)
+    a, b, other = rng.random((3, 6_000)) < 0.7
+    proxy = a ^ (rng.random(6_000) < 0.1)
+    y = 2 * a + 2 * b + other + rng.normal(size=6_000)
+    table = pd.DataFrame({"a": a, "b": b, "proxy": proxy, "other": other, "y": y})
+    result = explanet.explain(table, "y", columns=["a", "b"])
+    answer = result.intervene("proxy")
+    cells = [a & b, a & ~b, ~a & b, ~a & ~b]
+    assert answer.gap_after == pytest.approx(stratified_gap(y, proxy, cells)[0])
+    assert answer.explained_away > 0.9
+    assert result.intervene("other").explained_away < 0.1
+
+
+@pytest.mark.parametrize("subgroup", ["coin", "TRUE", "FALSE"])
+def test_nothing_is_explained_of_a_subgroup_that_does_not_deviate(subgroup):
+    result = explanet.explain(base_table().assign(coin=[True, False] * 300), "y")
+    answer, explainers = result.intervene(subgroup), result.explainers(subgroup)
+    assert (answer.deviates, answer.explained_away) == (False, None)
+    assert explainers.deviates.tolist() == [False]
+    assert explainers.explained_away.isna().all()
+
+
+@pytest.mark.parametrize("most", ["3", 0, 1.5])
+def test_edges_per_node_is_a_positive_whole_number(most):
+    with pytest.raises(explanet.OptionError, match="edges_per_node"):
+        explanet.explain(base_table(), "y").to_networkx(most)
 
 
 def test_rows_on_which_the_removed_condition_is_null_stay():

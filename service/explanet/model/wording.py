@@ -2,6 +2,9 @@
 
 import math
 
+# No table has enough rows for a smaller share to be anything but rounding.
+_DUST = 1e-11
+
 
 def printable(text: str) -> str:
     r"""Text whose control characters are shown, so that no terminal acts on them.
@@ -34,11 +37,11 @@ def number(value: float | None, resolution: float | None = None) -> str:
 def percent(share: float | None) -> str:
     """A share of one.
 
-    >>> percent(0.26537), percent(0.00042), percent(1.0)
-    ('26.5%', '0.042%', '100%')
+    >>> percent(0.26537), percent(0.00042), percent(1.0), percent(0.1 + 0.2 - 0.3)
+    ('26.5%', '0.042%', '100%', '0%')
     """
     if share is None:
         return "-"
-    if 0 < abs(share) < 0.01:
+    if _DUST < abs(share) < 0.01:
         return f"{share * 100:.2g}%"
     return f"{share * 100:z.1f}".removesuffix(".0") + "%"

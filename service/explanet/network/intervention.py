@@ -25,8 +25,14 @@ class Intervention:
     mean_after: float | None
     baseline_before: float
     baseline_after: float | None
+    deviates: bool
+    """Whether `gap_before` is at least two standard errors. If not, there is nothing to explain."""
+    gap_before: float | None
+    """The subgroup's mean minus that of the other rows."""
+    gap_after: float | None
+    """That gap with `by` held fixed: among rows that agree on it, or on every driver."""
     explained_away: float | None
-    """From 0 to 1: how much of the gap between the subgroup and the other rows closes."""
+    """From 0 to 1: how much of the gap closes. None unless the subgroup deviates."""
     notes: list[str] = field(repr=False)
     is_rate: bool = field(repr=False)
     """Whether the target is Boolean, so that its means are rates."""
@@ -35,21 +41,25 @@ class Intervention:
 
 
 def run_intervention(
-    population: Population, subgroup: Description, by: Description
+    population: Population, subgroup: Description, *by: Description
 ) -> Intervention:
+    """Rows that meet any of `by` are removed. Gaps are compared where rows agree on each."""
+    holds = [f"({each.sql}) IS TRUE" for each in by] or ["FALSE"]
     sql = query("intervention").format(
         target=population.target.sql,
         origin=f"({literal(population.origin)})",
         sign=population.scale.sign,
         population=population.predicate,
         explained=subgroup.sql,
-        explainer=by.sql,
+        explainer=" OR ".join(f"({each.sql})" for each in by) or "FALSE",
+        stratum=f"[{', '.join(holds)}]",
         weight=query("weight").strip(),
         removals=query("removals").strip(),
     )
     with population.table.scanning():
         [figures] = population.table.database.sql(sql).to_arrow_table().to_pylist()
     is_rate = population.target.positive is not None
+    removed = " or ".join(map(str, by))
     return Intervention(
-        str(subgroup), str(by), notes=population.notes, is_rate=is_rate, sql=sql, **figures
+        str(subgroup), removed, notes=population.notes, is_rate=is_rate, sql=sql, **figures
     )

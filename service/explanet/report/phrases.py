@@ -9,6 +9,8 @@ from explanet.model.wording import number, percent
 Row = Mapping[str, Any]
 
 _MOSTLY = 0.85
+# A larger driver all but sets the overall mean, so the rows outside it tell more.
+_MOST_ROWS = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,34 @@ class Phrases:
         return f"{verb} {edge['description']}: {self.removal(edge)}"
 
     def removal(self, edge: Row) -> str:
-        """What a subgroup looks like with and without another's rows."""
+        """A subgroup's gap before and after: the two figures that `explained_away` compares."""
         before = f"{self.mean(edge['mean_before'])} against {self.mean(edge['baseline_before'])}"
-        if edge["mean_after"] is None:
-            return f"{before}, and all of it lies among these rows"
-        after = f"{self.mean(edge['mean_after'])} against {self.mean(edge['baseline_after'])}"
-        return f"{before}, but {after} without these rows"
+        gaps = f"from {self.gap(edge['gap_before'])} to {self.gap(edge['gap_after'])}"
+        return f"{before}; allowing for the driver, its gap to the rest goes {gaps}"
+
+    def gap(self, value: float | None) -> str:
+        if value is None:
+            return "-"
+        text = percent(value).replace("%", " points") if self.is_rate else self.mean(value)
+        return "+" * (value > 0 and bool(text.removesuffix(" points").strip("0."))) + text
+
+    def no_deviation(self, edge: Row) -> str:
+        """Why a subgroup leaves nothing to explain."""
+        if edge["gap_before"] is None:
+            return f"It holds {'no' if edge['mean_before'] is None else 'every'} row."
+        return "It does not deviate from the other rows beyond chance: there is nothing to explain."
+
+    def caveat(self, driver: Row, run: Row) -> str | None:
+        """What a driver's plain mean hides, if anything."""
+        lead = driver["mean"] - run["mean"]
+        if lead * driver["effect"] <= 0:
+            side = "above" if driver["effect"] > 0 else "below"
+            return f"masked: it lies {side} the rest only once the other drivers are allowed for"
+        if _MOST_ROWS < driver["share"] < 1:
+            others = run["rows"] - driver["size"]
+            mean = self.mean(run["mean"] - lead * driver["size"] / others)
+            return f"the exception is the other {others:,} rows, at {mean}"
+        return None
 
     def nothing(self, run: Row) -> str:
         return f"Nothing stands out: no segment is {run['direction']}er than chance would make it."

@@ -74,9 +74,13 @@ def answers_view(answers: pa.Table, drivers: Sequence[str] | None = None) -> Ren
             (row_name(each), each["description"], *answer_figures(each).values())
             for each in best[:_ROWS_SHOWN]
         ]
-        view += [plain(f"The most unusual of {len(by_row):,} rows", "bold"), Text()]
+        label = " (approximate)" * any(each["approximate"] for each in best)
         return Group(
-            *view, grid(("row", "where it is unusual"), list(answer_figures(best[0])), rows)
+            plain(f"The most unusual of {len(by_row):,} rows{label}", "bold"),
+            Text(),
+            grid(("row", "where it is unusual"), list(answer_figures(best[0])), rows),
+            Text(),
+            plain("--json and --out hold the answers for all of them."),
         )
     for own in by_row.values():
         shown = sorted(own, key=lambda each: each.get("z", each["place"]))[:_ROWS_SHOWN]
@@ -115,29 +119,29 @@ def findings_view(result: Reader, method: Method, found: pa.Table) -> Renderable
 
 def explainers_view(result: Reader, together: Intervention, explainers: pa.Table) -> RenderableType:
     words = Phrases.of(result.run)
-    removals: list[Row] = [*explainers.to_pylist(), vars(together) | {"driver": "any driver"}]
-    rows = [
-        (
-            row["driver"],
-            *map(words.mean, (row["mean_after"], row["baseline_after"])),
-            percent(row["explained_away"]),
-        )
-        for row in removals
-    ]
     means = f"{words.mean(together.mean_before)} against {words.mean(together.baseline_before)}"
-    figures = "its mean", "baseline", "explained away"
-    table = grid(["without the rows of"], figures, rows)
-    return Group(
-        Text(),
-        plain(f"{together.subgroup}: {together.size:,} rows, {means}", "bold"),
-        Text(),
-        table,
-    )
+    title = plain(f"{together.subgroup}: {together.size:,} rows, {means}", "bold")
+    if not together.deviates:
+        return Group(Text(), title, plain(words.no_deviation(vars(together))))
+    if not explainers:
+        return Group(Text(), title, plain("There is no driver to explain it."))
+    removals: list[Row] = [
+        vars(together) | {"driver": "nothing", "gap_after": together.gap_before},
+        *explainers.to_pylist(),
+        vars(together) | {"driver": "all drivers"},
+    ]
+    rows = [
+        (row["driver"], words.gap(row["gap_after"]), percent(row["explained_away"]) if at else "")
+        for at, row in enumerate(removals)
+    ]
+    table = grid(["allowing for"], ("gap to the rest", "explained away"), rows)
+    return Group(Text(), title, Text(), table)
 
 
 def intervention_view(answer: Intervention) -> RenderableType:
     gap = abs((answer.mean_before or 0) - answer.baseline_before)
-    mean = Phrases(answer.is_rate, gap / 50).mean
+    words = Phrases(answer.is_rate, gap / 50)
+    mean = words.mean
     rows = [
         ("before", f"{answer.size:,}", mean(answer.mean_before), mean(answer.baseline_before)),
         (
@@ -147,15 +151,20 @@ def intervention_view(answer: Intervention) -> RenderableType:
             mean(answer.baseline_after),
         ),
     ]
+    verdict = words.no_deviation(vars(answer))
+    if answer.deviates:
+        verdict = (
+            f"Explained away: {percent(answer.explained_away)}. Compared inside and outside those "
+            f"rows, its gap to the rest goes from {words.gap(answer.gap_before)} to "
+            f"{words.gap(answer.gap_after)}."
+        )
     figures = (
-        f"Explained away: {percent(answer.explained_away)}. "
         f"Explanation {number(answer.explanation)} (z = {number(answer.z)}), "
         f"influence {number(answer.influence)}."
     )
     title = plain(f"{answer.subgroup}, without the rows where {answer.by}", "bold")
-    return Group(
-        title, Text(), grid([""], ("rows", "mean", "baseline"), rows), Text(), plain(figures)
-    )
+    table = grid([""], ("rows", "mean", "baseline"), rows)
+    return Group(title, Text(), table, Text(), plain(verdict), plain(figures))
 
 
 def _drivers(result: Reader, drivers: Sequence[Row], words: Phrases) -> Iterator[RenderableType]:
@@ -170,6 +179,7 @@ def _drivers(result: Reader, drivers: Sequence[Row], words: Phrases) -> Iterator
             f"{words.mean(driver['mean'])} against {words.mean(result.run['mean'])} overall",
             f"effect {words.effect(driver)}, {percent(driver['explained_share'])} of the deviation",
         ]
+        lines += filter(None, [words.caveat(driver, result.run)])
         names = [
             each["description"] for each in aliases if each["subgroup_id"] == driver["subgroup_id"]
         ]
@@ -178,11 +188,12 @@ def _drivers(result: Reader, drivers: Sequence[Row], words: Phrases) -> Iterator
         for line in lines:
             yield Padding.indent(plain(line), 3)
     yield Text()
-    together = percent(sum(driver["variance_share"] for driver in drivers))
-    yield plain(
-        f"This accounts for {together} of the variance. Effects are associations, not causes.",
-        "dim",
-    )
+    shares = result.arrow("SELECT variance_share FROM drivers")[0].to_pylist()
+    footer = f"This accounts for {percent(sum(shares[: len(drivers)]))} of the variance."
+    if len(drivers) < len(shares):
+        footer += f" --top hides {len(shares) - len(drivers)} of the {len(shares)} drivers;"
+        footer += f" all together account for {percent(sum(shares))}."
+    yield plain(f"{footer} Effects are associations, not causes.", "dim")
 
 
 def _p_value(p: float) -> str:

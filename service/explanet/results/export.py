@@ -1,6 +1,7 @@
 """Findings for spreadsheets, and the network for graph tools."""
 
 from codecs import BOM_UTF8
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -47,8 +48,12 @@ def to_networkx(result: Reader, edges_per_node: int | None) -> "nx.DiGraph":
     """Nodes carry the columns of `subgroups`; edges run from explained to explainer."""
     import networkx as nx
 
-    if edges_per_node is not None and edges_per_node < 1:
-        raise OptionError(f"edges_per_node must be at least 1, not {edges_per_node}.")
+    if edges_per_node is not None and not (
+        isinstance(edges_per_node, Integral) and edges_per_node > 0
+    ):
+        raise OptionError(
+            f"edges_per_node must be a whole number from 1, not {edges_per_node!r:.60}."
+        )
     graph = nx.DiGraph()
     for node in result.arrow("FROM subgroups ORDER BY subgroup_id").to_pylist():
         known = {name: value for name, value in node.items() if value is not None}
@@ -61,7 +66,7 @@ def to_networkx(result: Reader, edges_per_node: int | None) -> "nx.DiGraph":
     if edges_per_node is None:
         edges = result.arrow("FROM edges")
     else:
-        edges = result.arrow(f"FROM edges {strongest}", [edges_per_node])
+        edges = result.arrow(f"FROM edges {strongest}", [int(edges_per_node)])
     graph.add_edges_from(
         (explained, explainer, {"weight": weight, "overlap": overlap})
         for explained, explainer, weight, overlap in zip(*edges.to_pydict().values(), strict=True)

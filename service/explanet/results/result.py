@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from explanet.covers.population import Population, select_population
-from explanet.model.description import Description, Expression
+from explanet.model.description import Description
 from explanet.model.errors import ResultError, first_line
 from explanet.model.options import ExplainOptions, ListOptions, Method, RankOptions, Teleport
 from explanet.model.paths import PathLike
@@ -87,7 +87,7 @@ class Result:
     @property
     def source(self) -> duckdb.DuckDBPyRelation:
         """The typed table that was read. Predicates select their rows from it."""
-        return self._source("source").database.sql("FROM source")
+        return self._source("`source`").database.sql("FROM source")
 
     def sql(self, query: str, parameters: Parameters = ()) -> "pd.DataFrame":
         """Run a query on the result's tables."""
@@ -123,7 +123,7 @@ class Result:
         return found[:top]
 
     def explainers(self, subgroup: Subgroup) -> "pd.DataFrame":
-        """What is left of a subgroup's deviation without each driver's rows, the best first.
+        """What is left of a subgroup's deviation with each driver held fixed, the best first.
 
         Without the source, this answers for stored subgroups, and for drivers with an edge.
         """
@@ -152,8 +152,8 @@ class Result:
     def intervene(self, subgroup: Subgroup, by: Subgroup | None = None) -> Intervention:
         """What removing the rows of `by`, or else of all drivers, does to `subgroup`."""
         population = self._with_source("intervene")
-        removed = self._any_driver() if by is None else self._description(by)
-        removal = run_intervention(population, self._description(subgroup), removed)
+        removed = self.arrow("FROM drivers")["subgroup_id"].to_pylist() if by is None else [by]
+        removal = run_intervention(population, *map(self._description, [subgroup, *removed]))
         return replace(removal, by="any driver holds") if by is None else removal
 
     def rows(self, subgroup: Subgroup) -> "pd.DataFrame":
@@ -165,7 +165,7 @@ class Result:
         drivers = self.arrow("FROM drivers")
         descriptions = [self._description(each) for each in drivers["subgroup_id"].to_pylist()]
         holds = covering(
-            self._source("drivers_of"), descriptions, RowOptions.of({"row": row, **which})
+            self._source("`drivers_of`"), descriptions, RowOptions.of({"row": row, **which})
         )
         return as_frame(drivers.filter(pa.array(holds, pa.bool_())))
 
@@ -259,16 +259,18 @@ class Result:
     def _changed_options(self, **given: object) -> ExplainOptions:
         return self.options.model_copy(update=RankOptions.of(given).model_dump(exclude_unset=True))
 
-    def _source(self, verb: str) -> Table:
+    def _source(self, purpose: str) -> Table:
         if self._table is None:
             raise ResultError(
-                f"`{verb}` needs the rows, and a result file holds none. "
+                f"A result file holds no rows, and they are needed for {purpose}. "
                 "Open it with explanet.load(path, source=...), or give --source."
             )
         return self._table
 
     def _with_source(self, verb: str) -> Population:
-        self._population = self._population or select_population(self._source(verb), self.options)
+        self._population = self._population or select_population(
+            self._source(f"`{verb}`"), self.options
+        )
         return self._population
 
     def _id(self, subgroup: object) -> int:
@@ -285,9 +287,4 @@ class Result:
             stored = "SELECT predicate FROM subgroups WHERE subgroup_id = ?"
             subgroup = self.arrow(stored, [self._id(subgroup)])[0][0].as_py()
         # Even stored predicates are parsed, since a file can come from anyone.
-        return parse_description(str(subgroup), self._source("a condition"))
-
-    def _any_driver(self) -> Description:
-        ids = self.arrow("SELECT subgroup_id FROM drivers")[0].to_pylist()
-        either = " OR ".join(self._description(each).sql for each in ids) or "FALSE"
-        return Description([Expression(f"({either})", ())])
+        return parse_description(str(subgroup), self._source("a subgroup's condition"))
