@@ -113,7 +113,7 @@ def compare(job: Job) -> Iterator[Timing]:
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         for (score, name), rows in questions.items():
             ours, answer, peak = process.submit(search, points, rows, score, job.max_dim).result()
-            if rows[0] == 0:
+            if score == "rank" and rows[0] == 0:
                 assert any({0, 1} <= set(each.columns) for each in answer.found if each.row == 0)
             if job.rows <= 1_000:
                 check(scaled, answer.found[-1])

@@ -1,6 +1,7 @@
 """The questions about a row, asked of tables."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,9 @@ import pytest
 
 import explanet
 from explanet import cli
+from explanet.subspaces.density import plan as density_plan
+from explanet.subspaces.density.plan import Plan
+from explanet.subspaces.likelihood import plan as likelihood_plan
 
 
 @pytest.fixture
@@ -36,6 +40,8 @@ def notes_of(answers):
 
 
 def test_a_combination_is_found_and_put_in_words(claims):
+    # The fixture's lowest damage, 3.8 sds out, is more isolated still.
+    claims = claims.drop(claims.damage.idxmin())
     answers = explanet.outlying_aspects(claims, row=17, score="rank")
     assert (answers["columns"][0], answers["rank"][0]) == (["damage", "amount"], 1)
     assert answers["values"][0] == [-1, 6_000]
@@ -84,7 +90,41 @@ def test_missing_values_follow_the_rule(claims):
     assert answers.compared[0] == 390
     for note in ('"age": missing in the row', '"delay": often missing', "Left out 10 rows"):
         assert note in notes_of(answers)
-    assert len(explanet.outlying_aspects(claims)) == 389
+
+
+def test_rows_with_gaps_are_answered_among_every_row(claims, monkeypatch):
+    claims.loc[[3, 4, 5], "age"] = np.nan
+    claims.loc[6, ["age", "delay"]] = np.nan
+    claims.loc[7, ["damage", "amount", "delay", "age"]] = np.nan
+    claims.loc[3, "delay"] = 60
+    every = explanet.outlying_aspects(claims)
+    assert every.row.tolist() == [row for row in range(400) if row != 7]
+    assert "no answer for 1 row" in notes_of(every)
+    alone = explanet.outlying_aspects(claims, row=[3, 6], top=1)
+    pd.testing.assert_frame_equal(every.loc[[3, 6]].reset_index(drop=True), alone)
+    assert alone["columns"][0] == ["delay"]
+
+    monkeypatch.setattr("explanet.subspaces.ask_aspects.MOST_GAP_PATTERNS", 1)
+    assert set(range(400)) - set(explanet.outlying_aspects(claims).row) == {6, 7}
+
+
+def test_a_shared_value_is_not_called_extreme():
+    table = pd.DataFrame({"flag": [1] * 8 + [0] * 92})
+    assert explanet.outlying_aspects(table, 0).description[0] == "flag = 1 (typically 0)"
+    assert "top 5%" in explanet.outlying_aspects(table[4:], 0).description[0]
+
+
+def test_separate_searches_share_the_minute(claims, monkeypatch):
+    monkeypatch.setattr(density_plan, "MINUTE", 2.5 * Plan.exhaustive(301, 4, 1, 3).cost)
+    monkeypatch.setattr(likelihood_plan, "MINUTE", 25_000)
+    for ask in (
+        partial(explanet.outlying_aspects, claims, among="fraud = 'No'"),
+        partial(explanet.contrast_subspaces, claims, label="fraud"),
+    ):
+        assert not ask(row=[1, 5]).approximate.any()
+    assert explanet.contrast_subspaces(claims, [1, 5, 9], label="fraud").approximate.all()
+    with pytest.raises(explanet.ExplanetError, match="one of 100 searches"):
+        explanet.outlying_aspects(claims, range(1, 400, 4), among="fraud = 'No'")
 
 
 def test_classes_come_from_a_label_or_a_condition(claims):
@@ -109,6 +149,12 @@ def test_no_answer_is_an_answer(claims):
     assert answers.empty
     assert "log_contrast" in answers
     assert "--delta" in notes_of(answers)
+
+
+def test_a_row_that_is_nowhere_like_the_class_says_so(claims):
+    ask = partial(explanet.contrast_subspaces, claims, 17, label="fraud", columns=["delay"])
+    assert "In none of these" in notes_of(ask(positive="No", delta=0))
+    assert "In none of these" not in notes_of(ask(positive="Yes"))
 
 
 def test_a_result_stores_answers_and_names_the_drivers_of_a_row(claims, tmp_path):
@@ -162,3 +208,9 @@ def test_the_command_line_asks_both_questions(claims, tmp_path, capsys, monkeypa
     answer = json.loads(run("aspects claims.csv --row 17 --result r.duckdb --among 1 --json"))
     assert answer["drivers"][0].startswith("delay")
     assert answer["findings"][0]["compared"] < 120
+
+    assert cli.run(["aspects", "claims.csv", "--row", "17", "--among", "1"]) != 0
+    assert "needs --result" in capsys.readouterr().err
+    pd.DataFrame(np.random.default_rng(0).normal(size=(20, 40))).add_prefix("x").to_csv("wide.csv")
+    monkeypatch.setattr(density_plan, "MINUTE", Plan.exhaustive(20, 40, 20, 3).cost / 2)
+    assert "20 rows (approximate)" in run("aspects wide.csv")

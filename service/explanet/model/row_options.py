@@ -19,13 +19,13 @@ class RowOptions(Options):
     """Which row is meant."""
 
     row: Annotated[tuple[int, ...], BeforeValidator(_positions)] | None = Field(
-        default=None, min_length=1, description="A row's position in the source, from 0."
+        default=None, min_length=1, description="A row's position, from 0. Repeat for more rows."
     )
     key: Annotated[dict[str, Scalar | None], BeforeValidator(pairs)] = Field(
         default={}, description="COLUMN=VALUE picks a row; COLUMN alone labels the rows."
     )
     values: Annotated[dict[str, Scalar | None], BeforeValidator(pairs)] | None = Field(
-        default=None, min_length=1, description="COLUMN=VALUE for a row that the source lacks."
+        default=None, min_length=1, description="COLUMN=VALUE of a new row. Repeat per column."
     )
 
     @property

@@ -10,8 +10,9 @@ from explanet.model.description import Description
 from explanet.model.errors import OptionError
 from explanet.model.row_options import AspectOptions, ContrastOptions, RowOptions
 from explanet.model.table import Table
-from explanet.results.tables import insert
-from explanet.subspaces import questions
+from explanet.results.schema import insert
+from explanet.subspaces.ask_aspects import outlying_aspects
+from explanet.subspaces.ask_contrast import contrast_subspaces
 from explanet.subspaces.rows import find_rows
 
 Question = AspectOptions | ContrastOptions
@@ -29,9 +30,9 @@ def answer(
 ) -> tuple[pa.Table, list[str]]:
     """The answers and their notes. They replace stored ones to the same question."""
     if isinstance(question, AspectOptions):
-        records, notes = questions.outlying_aspects(table, question)
+        records, notes = outlying_aspects(table, question)
     else:
-        records, notes = questions.contrast_subspaces(table, question)
+        records, notes = contrast_subspaces(table, question)
     name = table_for(question)
     found = pa.Table.from_pylist(
         records, database.sql(f"FROM {name} LIMIT 0").to_arrow_table().schema

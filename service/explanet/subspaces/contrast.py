@@ -34,13 +34,14 @@ def find_contrasts(
     normaliser: Normaliser,
     exact: bool = False,
     seed: int = 0,
+    searches: int = 1,
 ) -> Contrasts:
     """The `top` subspaces by contrast, of those where the likelihood under `like` is >= `delta`.
 
     Each class needs two rows or more, and `query` must not be one of them. Ties go to fewer
     columns, then to earlier ones. A search that would take over a minute uses a beam, and if
     need be a sample, unless it must be `exact`. It may then miss subspaces, but the numbers
-    that it gives are exact.
+    that it gives are exact. The minute is shared among `searches` calls.
 
     >>> like, unlike = np.array([[0.0, 0], [1, 1], [2, 2]]), np.array([[0.0, 7], [1, 8], [2, 9]])
     >>> rules = dict(top=3, delta=0.001, max_dim=None, standardise=True, normaliser="paper")
@@ -52,7 +53,7 @@ def find_contrasts(
     if not columns:
         return Contrasts([], [])
     depth = min(max_dim or len(columns), len(columns))
-    plan = plan_search(len(like), len(unlike), len(columns), depth, exact=exact)
+    plan = plan_search(len(like), len(unlike), len(columns), depth, exact=exact, searches=searches)
 
     def new_leaders(room: int, sample: int | None) -> Leaders:
         near, far = (

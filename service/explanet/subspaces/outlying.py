@@ -26,12 +26,14 @@ def find_aspects(
     top: int | None,
     exact: bool = False,
     seed: int = 0,
+    searches: int = 1,
 ) -> Aspects:
     """Each row's first `top` subspaces of up to `max_dim` columns.
 
     Under "z" the lowest Z-scores come first. Under "rank" the answers are the subspaces of the
     row's best rank that have no subset of that rank. Ties go to fewer columns, then to lower
     column indices. Past about a minute's work a beam or a sample takes over, unless `exact`.
+    That minute is shared among `searches` calls.
 
     >>> line = np.linspace(0, 1, 50)
     >>> points = np.vstack([[0.2, 0.8], np.column_stack([line, line])])
@@ -48,9 +50,10 @@ def find_aspects(
     found = None
     if score == "rank":
         # The cuts run on one core, and are only worth trying while they beat the survey.
-        found = pruned_search(points, asked, plan, min(plan.cost, HOUR if exact else MINUTE) / 2)
+        budget = min(plan.cost, (HOUR if exact else MINUTE) / searches)
+        found = pruned_search(points, asked, plan, budget / 2)
     if found is None:
-        plan = affordable(plan, exact)
+        plan = affordable(plan, exact, searches)
         selection: LowestZ | BestRank = BestRank(asked)
         if score == "z":
             top = min(top or plan.all_subspaces, plan.all_subspaces)

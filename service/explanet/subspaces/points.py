@@ -76,20 +76,24 @@ class Numbers:
             list(compress(names, is_used)), values if all(is_used) else values[:, is_used], notes
         )
 
+    def well_filled(self, group: Mask, known: Mask) -> Mask:
+        """The `known` columns, less those with most gaps until 70% of `group` is complete."""
+        gaps, columns = np.isnan(self.values)[group], known.copy()
+        gaps_per_row = gaps[:, columns].sum(axis=1)
+        for column in np.argsort(-gaps.sum(axis=0), kind="stable"):
+            if columns[column] and np.sum(gaps_per_row == 0) < _LEAST_COMPLETE * len(gaps):
+                columns[column], gaps_per_row = False, gaps_per_row - gaps[:, column]
+        return columns
+
     def usable(self, group: Mask, known: Mask, outsider: Points | None = None) -> Usable:
         """Within `group`, the columns and rows without gaps, for a row that has the `known` ones.
 
-        The columns with the most gaps are skipped until 70% of the rows are complete. Then the
-        other rows are left out. A column is not constant if the `outsider` differs in it.
+        Rows with a gap in a well-filled column are left out. A column is not constant if the
+        `outsider` differs in it.
         """
-        gaps = np.isnan(self.values)[group]
-        columns, counts = known.copy(), gaps.sum(axis=0)
-        gaps_per_row = gaps[:, columns].sum(axis=1)
-        for column in np.argsort(-counts, kind="stable"):
-            if columns[column] and np.sum(gaps_per_row == 0) < _LEAST_COMPLETE * len(gaps):
-                columns[column], gaps_per_row = False, gaps_per_row - gaps[:, column]
-        rows = group.copy()
-        rows[group] = gaps_per_row == 0
+        columns = self.well_filled(group, known)
+        gaps = np.isnan(self.values) & columns & group[:, None]
+        rows = group & ~gaps.any(axis=1)
         highs = self.values.max(axis=0, where=rows[:, None], initial=-np.inf)
         varies = highs > self.values.min(axis=0, where=rows[:, None], initial=np.inf)
         if outsider is not None:
@@ -104,8 +108,11 @@ class Numbers:
             for why, own in skipped.items()
             if own.any()
         ]
-        if lost := np.count_nonzero(gaps_per_row):
-            notes.append(f"Left out {counted(int(lost), 'row')} with a missing or infinite value.")
+        if lost := int(np.sum(group & ~rows)):
+            notes.append(
+                f"Left out {counted(lost, 'row')} from the comparison, for a missing or infinite "
+                f"value in {listing(compress(self.names, gaps.sum(axis=0)))}."
+            )
         if not np.any(columns & varies):
             raise ColumnError(
                 " ".join(["No numeric column is left to compare by.", *self.notes, *notes])

@@ -1,41 +1,64 @@
 """An answer about a row in plain words: its values against typical ones."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from math import ceil
 from typing import Any
 
-_FAR_OUT = 0.05
+_RARE = 0.05
 
 
-def aspect_words(aspect: Mapping[str, Any]) -> str:
+def aspect_words(
+    aspect: Mapping[str, Any], as_low: Iterable[float], as_high: Iterable[float]
+) -> str:
     """Says which values are far out, or that only their combination is.
 
-    >>> aspect_words(dict(columns=["age"], values=[97], typical=[41], quantiles=[0.99], z=-3))
-    'age = 97 (typically 41; in the top 1%)'
+    `as_low` and `as_high` are, per column, the shares of rows at or beyond the row's value.
+
+    >>> aspect_words(dict(columns=["age"], values=[97], typical=[41]), [0.99], [0.014])
+    'age = 97 (typically 41; in the top 2%)'
     """
-    figures = zip(
-        *(aspect[name] for name in ("columns", "values", "typical", "quantiles")), strict=True
+    tails = list(map(_tail, as_low, as_high))
+    figures = zip(aspect["columns"], aspect["values"], aspect["typical"], tails, strict=True)
+    parts = []
+    for name, value, median, tail in figures:
+        own, typical = _told_apart(value, median)
+        parts.append(f"{name} = {own} (typically {typical}{tail})")
+    only_together = (
+        len(parts) > 1
+        and not any(tails)
+        and aspect["rank"] + aspect["ties"] <= _RARE * aspect["compared"]
     )
-    parts = [
-        f"{name} = {_short(value)} (typically {_short(typical)}{_tail(at)})"
-        for name, value, typical, at in figures
-    ]
-    only_together = len(parts) > 1 and aspect["z"] < -1 and not any(map(_tail, aspect["quantiles"]))
-    return " with ".join(parts) + (": common apart, rare together" if only_together else "")
+    return " with ".join(parts) + (": not extreme apart, rare together" if only_together else "")
 
 
 def contrast_words(contrast: Mapping[str, Any]) -> str:
-    names = "columns", "values", "typical_like", "typical_unlike"
+    figures = map(
+        _told_apart, contrast["values"], contrast["typical_like"], contrast["typical_unlike"]
+    )
     return " with ".join(
-        f"{name} = {_short(value)} (typically {_short(like)} against {_short(unlike)})"
-        for name, value, like, unlike in zip(*(contrast[each] for each in names), strict=True)
+        f"{name} = {own} (typically {like} against {unlike})"
+        for name, (own, like, unlike) in zip(contrast["columns"], figures, strict=True)
     )
 
 
-def _short(value: float) -> str:
-    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:z.4g}"
+def _told_apart(*values: float) -> list[str]:
+    """Four digits each, or as many more as show that the values differ.
+
+    >>> _told_apart(40.7128, 40.7141), _told_apart(123456.7, 0.0)
+    (['40.713', '40.714'], ['123,457', '0'])
+    """
+    for digits in range(4, 13):
+        if len({f"{value:.{digits}g}" for value in values}) == len(set(values)):
+            break
+    else:
+        digits = 4  # They differ by rounding errors only.
+    return [
+        f"{value:,.0f}" if 10**digits - 1 < abs(value) < 1e15 else f"{value:z.{digits}g}"
+        for value in values
+    ]
 
 
-def _tail(quantile: float) -> str:
-    beyond = min(quantile, 1 - quantile)
-    side = "top" if quantile > 0.5 else "bottom"
-    return f"; in the {side} {max(beyond, 0.01):.0%}" if beyond <= _FAR_OUT else ""
+def _tail(as_low: float, as_high: float) -> str:
+    share, side = min((as_low, "bottom"), (as_high, "top"))
+    percent = max(ceil(round(100 * share, 9)), 1)
+    return f"; in the {side} {percent}%" if percent <= 100 * _RARE else ""

@@ -99,13 +99,14 @@ class Plan(NamedTuple):
         return notes
 
 
-def affordable(exhaustive: Plan, exact: bool) -> Plan:
-    """The plan that gives up least and still fits the budget."""
-    if exhaustive.cost <= (HOUR if exact else MINUTE):
+def affordable(exhaustive: Plan, exact: bool, searches: int = 1) -> Plan:
+    """The plan that gives up least and still fits the budget, which `searches` share."""
+    if exhaustive.cost * searches <= (HOUR if exact else MINUTE):
         return exhaustive
     job = (
         f"Searching {counted(exhaustive.columns, 'column')} and {exhaustive.rows:,} rows "
         f"for the aspects of {counted(exhaustive.asked, 'row')}"
+        + (f", as one of {searches:,} searches," if searches > 1 else "")
     )
     if exact:
         raise LimitError(
@@ -113,7 +114,7 @@ def affordable(exhaustive: Plan, exact: bool) -> Plan:
             "Use fewer rows or columns, lower max_dim, or allow an approximate answer."
         )
     for plan in _compromises(exhaustive):
-        if plan.cost <= MINUTE:
+        if plan.cost * searches <= MINUTE:
             return plan
     raise LimitError(
         f"{job} would take too long, even approximately. "

@@ -91,5 +91,5 @@ def log_densities(
     for batch in np.array_split(np.arange(len(rows)), rounds):
         in_parallel(fill, np.array_split(batch, min(THREADS, len(batch))))
         advance(1 / rounds)
-    in_parallel(redo, np.flatnonzero(logs[:, asked].min(axis=1) < np.log(UNDERFLOW)))
+    in_parallel(redo, np.flatnonzero(logs[:, asked].min(axis=1) < np.log(UNDERFLOW)).tolist())
     return logs

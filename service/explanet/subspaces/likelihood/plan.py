@@ -15,6 +15,7 @@ BEAM_WORK = MINUTE // 4
 """A wider beam seldom finds more, so it gets less than the whole minute."""
 BEAM_WIDTHS = 20, 2_000
 BEAM_DEPTH = 50
+LEAST_SAMPLE = 500
 
 
 class Plan(NamedTuple):
@@ -25,14 +26,16 @@ class Plan(NamedTuple):
     """The most rows to use of each class, if not all."""
 
 
-def plan_search(like: int, unlike: int, columns: int, depth: int, *, exact: bool) -> Plan:
+def plan_search(
+    like: int, unlike: int, columns: int, depth: int, *, exact: bool, searches: int = 1
+) -> Plan:
     """The plan for classes of so many rows. It counts on no help from the bounds.
 
     >>> plan_search(212, 356, 30, 5, exact=False), plan_search(212, 356, 30, 30, exact=False)
     (Plan(depth=5, width=None, sample=None), Plan(depth=30, width=2000, sample=None))
     """
     rows, subspaces = like + unlike, count_subspaces(columns, depth)
-    if subspaces * (rows + TERMS_PER_SUBSPACE) <= (HOUR if exact else MINUTE):
+    if searches * subspaces * (rows + TERMS_PER_SUBSPACE) <= (HOUR if exact else MINUTE):
         return Plan(depth)
     if exact:
         raise LimitError(
@@ -45,9 +48,10 @@ def plan_search(like: int, unlike: int, columns: int, depth: int, *, exact: bool
     depth = min(depth, BEAM_DEPTH)
     extensions = sum(columns - size for size in range(1, depth))
     narrowest, widest = BEAM_WIDTHS
-    affordable = BEAM_WORK // (max(extensions, 1) * (rows + TERMS_PER_SUBSPACE))
+    affordable = BEAM_WORK // (searches * max(extensions, 1) * (rows + TERMS_PER_SUBSPACE))
     width = min(widest, max(narrowest, affordable))
-    room = MINUTE // (columns + width * extensions) - TERMS_PER_SUBSPACE
+    tried = searches * (columns + width * extensions)
+    room = max(MINUTE // tried - TERMS_PER_SUBSPACE, LEAST_SAMPLE)
     if rows <= room:
         return Plan(depth, width)
     # A small class is kept whole, and leaves its room to the other.
