@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from explanet.cli import explaining, rows
+from explanet.cli import explaining, reporting, rows
 from explanet.model.errors import ExplanetError
 from explanet.model.version import VERSION
 from explanet.model.wording import printable
@@ -14,6 +14,7 @@ from explanet.model.wording import printable
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(explaining.commands)
 app.add_typer(rows.commands)
+app.add_typer(reporting.commands)
 
 
 @app.callback(invoke_without_command=True)

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from explanet.cli.flags import JsonFlag, OutFlag, SourceArgument, with_flags
+from explanet.cli.flags import JsonFlag, OutFlag, ReportFlag, SourceArgument, with_flags
 from explanet.cli.output import progress_bar, show, show_json, show_notes
+from explanet.cli.reporting import check_report
 from explanet.cli.rows import show_answers
 from explanet.model.errors import OptionError
 from explanet.model.options import (
@@ -42,6 +43,7 @@ def explain(
     as_json: JsonFlag = False,
     csv: CsvFlag = None,
     out: OutFlag = None,
+    report: ReportFlag = None,
     **options: Any,
 ) -> None:
     """Find the segments in which a metric deviates, and which of them account for it."""
@@ -54,12 +56,15 @@ def explain(
     listing = ListOptions.of({name: options.pop(name) for name in ListOptions.model_fields})
     if out:
         check_replaceable(out)
+    check_report(report)
     if csv:
         check_csv_replaceable(csv)
     with progress_bar():
         result = analysis.explain(source, **options)
         if out:
             result.save(out)
+        if report:
+            result.report(report)
     show_result(result, listing, why or [], as_json, csv)
 
 
@@ -74,18 +79,22 @@ def show_saved(
         str | None, typer.Option(help="Its rows, for --why and the gap and greedy methods.")
     ] = None,
     graphml: Annotated[Path | None, typer.Option(help="Write the network as GraphML.")] = None,
+    report: ReportFlag = None,
     **options: Any,
 ) -> None:
     """List the findings of a saved result, ranked anew if asked."""
     from explanet import analysis
 
     listing = ListOptions.of({name: options.pop(name) for name in ListOptions.model_fields})
+    check_report(report)
     with progress_bar():
         result = analysis.load(file, source)
         if any(value is not None for value in options.values()):
             result.rerank(**options)
         if graphml:
             result.to_graphml(graphml)
+        if report:
+            result.report(report)
     show_result(result, listing, why or [], as_json, csv)
 
 

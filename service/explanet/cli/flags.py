@@ -17,6 +17,7 @@ SourceArgument = Annotated[
     str, typer.Argument(metavar="SOURCE", help="A file or glob: CSV, Parquet, xlsx, DuckDB, ...")
 ]
 OutFlag = Annotated[Path | None, typer.Option(help="Save the result as this DuckDB file.")]
+ReportFlag = Annotated[Path | None, typer.Option(help="Write the explorer as this HTML file.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

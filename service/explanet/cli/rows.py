@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from explanet.cli.flags import JsonFlag, OutFlag, SourceArgument, with_flags
+from explanet.cli.flags import JsonFlag, OutFlag, ReportFlag, SourceArgument, with_flags
 from explanet.cli.output import progress_bar, show, show_json, show_notes
+from explanet.cli.reporting import check_report
+from explanet.model.errors import OptionError
 from explanet.model.reading import ReadOptions
 from explanet.model.row_options import AspectOptions, ContrastOptions, RowOptions
 
@@ -30,10 +32,11 @@ def aspects(
     result: ResultFlag = None,
     as_json: JsonFlag = False,
     out: OutFlag = None,
+    report: ReportFlag = None,
     **options: Any,
 ) -> None:
     """In which columns is a row most unusual? With no row given, this answers for every row."""
-    _ask(AspectOptions, source, result, as_json, out, options)
+    _ask(AspectOptions, source, result, as_json, out, report, options)
 
 
 @commands.command()
@@ -43,10 +46,11 @@ def contrast(
     result: ResultFlag = None,
     as_json: JsonFlag = False,
     out: OutFlag = None,
+    report: ReportFlag = None,
     **options: Any,
 ) -> None:
     """In which columns is a row most like one class, and least like the rest?"""
-    _ask(ContrastOptions, source, result, as_json, out, options)
+    _ask(ContrastOptions, source, result, as_json, out, report, options)
 
 
 def _ask(
@@ -55,6 +59,7 @@ def _ask(
     saved: Path | None,
     as_json: bool,
     out: Path | None,
+    report: Path | None,
     options: dict[str, Any],
 ) -> None:
     from explanet import analysis
@@ -62,18 +67,19 @@ def _ask(
 
     given = {name: value for name, value in options.items() if value is not None}
     row = RowOptions.of({name: given.get(name) for name in RowOptions.model_fields})
+    ids = {
+        name: int(given[name]) for name in ("among", "subgroup") if given.get(name, "").isdecimal()
+    }
+    if ids and not saved:
+        raise OptionError("A subgroup id needs --result, the saved result that it comes from.")
     drivers = None
     if out:
         check_replaceable(out)
+    check_report(report)
     with progress_bar():
         if saved:
             reading = {name: given.pop(name) for name in ReadOptions.model_fields if name in given}
             result = analysis.load(saved, source, **reading)
-            ids = {
-                name: int(given[name])
-                for name in ("among", "subgroup")
-                if given.get(name, "").isdecimal()
-            }
             answers, notes = result.ask(kind, given | ids)
             if row.names_a_row and len(row.row or ()) <= 1:
                 drivers = result.drivers_of(**row.model_dump()).description.tolist()
@@ -83,6 +89,8 @@ def _ask(
             notes = result.notes
         if out:
             result.save(out)
+        if report:
+            result.report(report)
     show_answers(answers, drivers, notes, as_json)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import duckdb
 import pyarrow as pa
@@ -239,6 +239,28 @@ class Result:
         """Write a DuckDB file. It replaces an earlier result, but no other file."""
         with self._database.cursor() as cursor:
             write_result(cursor, path)
+
+    @overload
+    def report(self, path: None = None) -> str: ...
+    @overload
+    def report(self, path: PathLike) -> None: ...
+    def report(self, path: PathLike | None = None) -> str | None:
+        """Write the explorer as one offline HTML file, or return its text.
+
+        It replaces an earlier report, but no other file.
+        """
+        from explanet.report.explorer import offline_page
+        from explanet.results.reports import write_report
+
+        if path is None:
+            return offline_page(self, self._table)
+        write_report(self, self._table, path)
+        return None
+
+    def _repr_html_(self) -> str:
+        from explanet.report.explorer import notebook_frame
+
+        return notebook_frame(self, self._table)
 
     def __repr__(self) -> str:
         from explanet.report.text import summary
