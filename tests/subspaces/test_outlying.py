@@ -179,7 +179,20 @@ def test_large_jobs_get_an_approximate_plan_unless_it_is_forbidden(shape):
 @both_scores
 def test_every_row_of_a_huge_table_is_refused(score):
     with pytest.raises(LimitError, match="fewer rows"):
-        find_aspects(table("normal", 300_000, 4), range(300_000), score=score, max_dim=3, top=1)
+        find_aspects(table("normal", 10**6, 20), range(10**6), score=score, max_dim=3, top=1)
+
+
+@both_scores
+def test_every_row_of_a_long_table_is_held_against_one_sample(score, monkeypatch):
+    points, ask = planted(6_000, 4), {"score": score, "max_dim": 2, "top": 1}
+    monkeypatch.setattr(plan, "MINUTE", 0.9 * Plan.exhaustive(6_000, 4, 6_000, 2).cost)
+    monkeypatch.setattr(plan, "SAMPLED_NEIGHBOURS", (2_000,))
+    at_once = find_aspects(points, range(6_000), **ask)
+    assert "sample" in at_once.approximations[0]
+    assert at_once.found[0].columns == (1, 3)
+    monkeypatch.setattr(plan, "BLOCK_ROWS", 2_500)
+    assert affordable(Plan.exhaustive(6_000, 4, 6_000, 2), exact=False).blocks == 3
+    assert_same(find_aspects(points, range(6_000), **ask).found, at_once.found)
 
 
 def test_progress_reaches_the_end():

@@ -6,6 +6,7 @@ al., 2016).
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -54,11 +55,11 @@ def find_aspects(
         found = pruned_search(points, asked, plan, budget / 2)
     if found is None:
         plan = affordable(plan, exact, searches)
-        selection: LowestZ | BestRank = BestRank(asked)
+        survey = Survey(points, asked, plan, seed)
         if score == "z":
             top = min(top or plan.all_subspaces, plan.all_subspaces)
             check_size(top * len(asked))
-            selection = LowestZ(asked, top, plan.max_dim)
-        Survey(points, asked, plan, seed).run(selection)
-        found = selection.aspects()
+            found = survey.run(partial(LowestZ, top=top, max_dim=plan.max_dim))
+        else:
+            found = survey.run(BestRank)
     return Aspects([each for at in repeats for each in found[at][:top]], plan.approximations())

@@ -22,7 +22,7 @@ SUBSPACE_COST = 3e-6
 
 SAMPLED_PEERS = 2_000
 SAMPLED_NEIGHBOURS = (200_000, 100_000, 50_000, 20_000, 10_000, 5_000, SAMPLED_PEERS)
-MOST_ROWS_BY_SAMPLE = 10_000
+BLOCK_ROWS = 10_000
 BEAM_WIDTHS = (100, 50, 20, 10, 5, 2, 1)
 GOOD_BEAM_WIDTH = 10
 MOST_BEAM_CELLS = 8_000_000
@@ -42,6 +42,8 @@ class Plan(NamedTuple):
     """Every subspace of up to this many columns is tried."""
     width: int = 0
     """Past `depth`, each row's best this many subspaces of a size are extended."""
+    blocks: int = 1
+    """With a sample, many rows are taken in this many blocks of at most `asked`."""
 
     @classmethod
     def exhaustive(cls, rows: int, columns: int, asked: int, max_dim: int) -> "Plan":
@@ -79,7 +81,7 @@ class Plan(NamedTuple):
         exponentials = -(-count // self.batch) * min(self.columns, self.batch + self.max_dim)
         per_pair = products * PRODUCT_COST + exponentials * EXPONENTIAL_COST
         per_subspace = self.measured * DENSITY_COST + self.asked * STANDING_COST + SUBSPACE_COST
-        return self.measured * self.neighbours * per_pair + count * per_subspace
+        return self.blocks * (self.measured * self.neighbours * per_pair + count * per_subspace)
 
     def approximations(self) -> list[str]:
         notes = []
@@ -125,9 +127,11 @@ def affordable(exhaustive: Plan, exact: bool, searches: int = 1) -> Plan:
 def _compromises(exhaustive: Plan) -> Iterator[Plan]:
     """Approximate plans, from the most faithful to the least."""
     samples = []
-    if exhaustive.rows > SAMPLED_PEERS and exhaustive.asked <= MOST_ROWS_BY_SAMPLE:
+    if exhaustive.rows > SAMPLED_PEERS:
+        blocks = -(-exhaustive.asked // BLOCK_ROWS)
+        in_blocks = exhaustive._replace(asked=-(-exhaustive.asked // blocks), blocks=blocks)
         sizes = dict.fromkeys(min(size, exhaustive.rows) for size in SAMPLED_NEIGHBOURS)
-        samples = [exhaustive._replace(peers=SAMPLED_PEERS, neighbours=size) for size in sizes]
+        samples = [in_blocks._replace(peers=SAMPLED_PEERS, neighbours=size) for size in sizes]
     # Few peers only blur the scores, whereas a beam can miss the answer.
     yield from samples[:1]
     for plan in [exhaustive, *samples]:
