@@ -11,10 +11,10 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     table: str | None = Field(
-        default=None, description="The table or view to read from a DuckDB file."
+        default=None, description="The table or view to read from a database: name or schema.name."
     )
     query: str | None = Field(
-        default=None, description="A SELECT to run on a DuckDB file, in place of a table."
+        default=None, description="A SELECT to run on a database, in place of a table."
     )
     sheet: str | None = Field(default=None, description="The sheet to read from a workbook.")
     delimiter: str | None = Field(

@@ -43,6 +43,8 @@ class Table:
 
     files: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
     """The `file_states` of files that are read in place, from when they were opened."""
+    stamp: str | None = None
+    """The `sources.stamp` of exactly these rows, if a snapshot of them was asked for."""
 
     @contextmanager
     def scanning(self) -> Iterator[None]:

@@ -1,15 +1,15 @@
 """DuckDB files and relations. Their rows are copied, so that the user's database is soon free."""
 
 from pathlib import Path
-from typing import cast
 
 import duckdb
 
-from explanet.model.errors import SourceError, did_you_mean, first_line, listing
+from explanet.model.errors import SourceError, first_line
 from explanet.model.reading import ReadOptions
 from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
-from explanet.sources.schema import check_width, register, renaming_notes, source_types
+from explanet.sources.choosing import Listed, check_choice, choose_table
+from explanet.sources.schema import check_width, enum_levels, register, renaming_notes, source_types
 
 _SPOILT_BY_ARROW = ("bignum", "bit", "time with time zone", "uhugeint")
 _TABLES_SQL = """
@@ -23,8 +23,7 @@ def read_database(
 ) -> Table:
     if len(files) > 1:
         raise SourceError(f"{name} matches {len(files)} DuckDB files. Name one of them.")
-    if options.table is not None and options.query is not None:
-        raise SourceError("Pass --table or --query, not both.")
+    check_choice(options)
     catalog = _attach(database, files[0], name)
     database.execute(f"USE {catalog}")
     if options.query is None:
@@ -80,20 +79,9 @@ def _attach(database: duckdb.DuckDBPyConnection, file: Path, name: str) -> str:
 
 def _table_sql(database: duckdb.DuckDBPyConnection, name: str, wanted: str | None) -> str:
     found = database.execute(_TABLES_SQL).fetchall()
-    if not found:
-        raise SourceError(f"{name} holds no table.")
-    labels = [table if schema == "main" else f"{schema}.{table}" for schema, table in found]
-    if wanted is not None:
-        found = [
-            (schema, table)
-            for (schema, table), label in zip(found, labels, strict=True)
-            if wanted.lower() in (label.lower(), f"{schema}.{table}".lower())
-        ]
-        if not found:
-            raise SourceError(f'{name} has no --table "{wanted}". {did_you_mean(wanted, labels)}')
-    elif len(found) > 1:
-        raise SourceError(f"{name} holds {listing(labels)}. Pick one with --table, or use --query.")
-    return ".".join(map(identifier, found[0]))
+    tables = [Listed(schema, table, schema == "main") for schema, table in found]
+    chosen = choose_table(tables, wanted, name)
+    return f"{identifier(chosen.schema)}.{identifier(chosen.name)}"
 
 
 def _checked_query(database: duckdb.DuckDBPyConnection, name: str, query: str) -> str:
@@ -109,10 +97,4 @@ def _checked_query(database: duckdb.DuckDBPyConnection, name: str, query: str) -
 
 def _copied(database: duckdb.DuckDBPyConnection, name: str, notes: list[str]) -> Table:
     types = source_types(database)
-    # SQL sorts an ENUM in the order in which its values were declared.
-    categories = {
-        column: cast("list[object] | None", column_type.children[0][1])
-        for column, column_type in types.items()
-        if column_type.id == "enum"
-    }
-    return Table(database, name, types, notes, categories)
+    return Table(database, name, types, notes, enum_levels(types))

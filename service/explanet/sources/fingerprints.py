@@ -14,5 +14,8 @@ def fingerprint(table: Table) -> str:
     schema = [(name, str(column_type)) for name, column_type in table.types.items()]
     with table.scanning():
         content = table.database.execute(_CONTENT_SQL).fetchall()
-    described = repr((schema, table.categories, table.time_zones, content))
-    return sha256(described.encode()).hexdigest()[:32]
+    return digest((schema, table.categories, table.time_zones, content))
+
+
+def digest(plain_values: object) -> str:
+    return sha256(repr(plain_values).encode()).hexdigest()[:32]

@@ -28,6 +28,14 @@ class Format:
     options: tuple[str, ...] = ()
 
 
+def _read_sqlite(
+    database: duckdb.DuckDBPyConnection, files: list[Path], name: str, options: ReadOptions
+) -> Table:
+    from explanet.sources.warehouses import read_sqlite_file
+
+    return read_sqlite_file(database, files, name, options)
+
+
 _TYPING = ("decimal", "thousands", "date_format", "null_values")
 _LAYOUT = ("skip_rows", "header_rows", "skip_footer")
 
@@ -36,28 +44,21 @@ _JSON_LINES = Format("a JSON Lines file", read_json_lines, ("encoding", *_TYPING
 _WORKBOOK = Format("a workbook", read_workbooks, ("sheet", *_LAYOUT, *_TYPING))
 _PARQUET = Format("a Parquet file", read_parquet)
 _DATABASE = Format("a DuckDB file", read_database, ("table", "query"))
+_SQLITE = Format("a SQLite file", _read_sqlite, ("table", "query"))
 
 _BY_SUFFIX = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), _JSON_LINES),
     **dict.fromkeys((".xlsx", ".xlsm"), _WORKBOOK),
     **dict.fromkeys((".parquet", ".parq", ".pq"), _PARQUET),
     **dict.fromkeys((".duckdb", ".ddb", ".db"), _DATABASE),
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db3"), _SQLITE),
 }
 # Any other file is taken for CSV. For these that would end in a puzzling message on encodings.
 _NOT_READ = re.compile(
-    r"\.(7z|arrow|avro|bz2|dta|feather|h5|ods|orc|pdf|pickle|pkl|rds|sas7bdat|sav|sqlite3?"
+    r"\.(7z|arrow|avro|bz2|dta|feather|h5|ods|orc|pdf|pickle|pkl|rds|sas7bdat|sav"
     r"|tar|tgz|xlsb?|xml|xz|zip|zst)"
 )
-_ADDRESS = re.compile(r"\w://|\b(password|pwd)\s*=|^[^/\\:]+:[^\\].*@", re.IGNORECASE)
-
-
-def refuse_address(path: str) -> None:
-    """Stop at a URL or connection string, without repeating it: it may hold a password."""
-    if _ADDRESS.search(path) and not os.path.lexists(path):
-        raise SourceError(
-            "The source is a URL or a connection string, and explanet reads only local files and "
-            "data frames. Export the table to Parquet or CSV, or pass it as a data frame."
-        )
+_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 def find_files(path: str) -> tuple[Format, list[Path]]:
@@ -101,4 +102,7 @@ def _format(file: Path) -> Format:
             f"Cannot read {file}: {suffix} files are not supported. Unpack it or save it as CSV, "
             "JSON Lines, xlsx, Parquet or DuckDB."
         )
+    if suffix == ".db":
+        with file.open("rb") as stream:
+            return _SQLITE if stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER else _DATABASE
     return _BY_SUFFIX.get(suffix, _DELIMITED)

@@ -4,6 +4,8 @@ import os
 import shutil
 import tempfile
 import weakref
+from dataclasses import replace
+from pathlib import Path
 from typing import Protocol, TypeAlias
 
 import duckdb
@@ -12,9 +14,12 @@ import pyarrow as pa
 from explanet.model.errors import LimitError, SourceError, first_line
 from explanet.model.reading import ReadOptions, flag
 from explanet.model.table import Table, new_database
+from explanet.sources.addresses import is_database_url, refuse_address, resolve
 from explanet.sources.databases import read_relation
-from explanet.sources.formats import find_files, refuse_address
+from explanet.sources.formats import find_files
 from explanet.sources.frames import frame_name, read_frame
+from explanet.sources.snapshots import write_snapshot
+from explanet.sources.stamps import stamp_files
 
 
 class ArrowStream(Protocol):
@@ -26,16 +31,24 @@ class ArrowStream(Protocol):
 Source: TypeAlias = str | os.PathLike[str] | duckdb.DuckDBPyRelation | ArrowStream
 
 
-def open_table(source: Source, options: ReadOptions) -> Table:
-    """The source as the table or view `source` in a database of its own."""
+def open_table(source: Source, options: ReadOptions, snapshot: Path | None = None) -> Table:
+    """The source as the table or view `source` in a database of its own.
+
+    With `snapshot`, the Table has a `stamp`, and its rows are also written to that Parquet file,
+    which opens as the same Table. Only files that are read in place (`Table.files`) get none.
+    The Table may itself read the snapshot, so leave that where it is while the Table is in use.
+    """
     if isinstance(source, str | os.PathLike):
         source = name = os.fsdecode(source)
-        refuse_address(name)
+        if is_database_url(source):
+            name = resolve(source, SourceError).name
+        else:
+            refuse_address(source)
     else:
         name = "the relation" if isinstance(source, duckdb.DuckDBPyRelation) else frame_name(source)
     database = _private_database()
     try:
-        return _read(database, source, name, options)
+        return _read(database, source, name, options, snapshot)
     except BaseException as error:
         database.close()  # Lets go of an attached file, however long the traceback lives.
         if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
@@ -48,16 +61,32 @@ def open_table(source: Source, options: ReadOptions) -> Table:
 
 
 def _read(
-    database: duckdb.DuckDBPyConnection, source: Source, name: str, options: ReadOptions
+    database: duckdb.DuckDBPyConnection,
+    source: Source,
+    name: str,
+    options: ReadOptions,
+    snapshot: Path | None,
 ) -> Table:
+    stamp = None
+    if isinstance(source, str) and is_database_url(source):
+        from explanet.sources.warehouses import read_warehouse
+
+        _check_options(options, ("table", "query"), f"{name}, which is a database")
+        return read_warehouse(database, resolve(source, SourceError), options, snapshot)
     if isinstance(source, str):
         file_format, files = find_files(source)
         _check_options(options, file_format.options, f"{name}, which is {file_format.called}")
-        return file_format.read(database, files, name, options)
-    _check_options(options, (), name)
-    if isinstance(source, duckdb.DuckDBPyRelation):
-        return read_relation(database, source, name)
-    return read_frame(database, source, name)
+        stamp = stamp_files(file_format, files) if snapshot else None
+        table = file_format.read(database, files, name, options)
+    elif isinstance(source, duckdb.DuckDBPyRelation):
+        _check_options(options, (), name)
+        table = read_relation(database, source, name)
+    else:
+        _check_options(options, (), name)
+        table = read_frame(database, source, name)
+    if snapshot and not table.files:
+        write_snapshot(table, snapshot)
+    return replace(table, stamp=stamp)
 
 
 def _check_options(options: ReadOptions, allowed: tuple[str, ...], source: str) -> None:

@@ -18,6 +18,7 @@ from explanet.sources.schema import (
     source_types,
     time_zones,
 )
+from explanet.sources.snapshots import Record
 
 # A copy is quicker to scan, and is safe from changes to the files.
 MOST_CELLS_TO_COPY = 10_000_000
@@ -27,14 +28,22 @@ def read_parquet(
     database: duckdb.DuckDBPyConnection, files: list[Path], name: str, options: ReadOptions
 ) -> Table:
     states = file_states(file.absolute() for file in files)
-    schemas, sizes = zip(*map(_schema_and_rows, files), strict=True)
+    schemas, footers = zip(*map(_schema_and_footer, files), strict=True)
     schema = schemas[0]
     check_width(len(schema), name)
+    is_small = sum(footer.num_rows for footer in footers) * len(schema) <= MOST_CELLS_TO_COPY
+    kind, watched = ("TABLE", {}) if is_small else ("VIEW", states)
+    record = Record.found_in(footers[0].metadata) if len(files) == 1 else None
+    if record and list(record.types) == schema.names:
+        rows = f"SELECT {record.columns_sql(database)} FROM {parquet_sql(files[0])}"
+        database.execute(f"CREATE {kind} source AS {rows}")
+        declared = (record.notes, record.categories, record.time_zones)
+        return Table(database, record.name, source_types(database), *declared, watched)
+
     # DuckDB would cast every part to the types of the first, and so round fractions.
     unlike = [file for file, other in zip(files, schemas, strict=True) if not other.equals(schema)]
     paths = ", ".join(literal(glob.escape(str(file.absolute()))) for file in files)
     rows = f"FROM read_parquet([{paths}], union_by_name = {literal(bool(unlike))})"
-    kind = "TABLE" if sum(sizes) * len(schema) <= MOST_CELLS_TO_COPY else "VIEW"
     database.execute(f"CREATE {kind} source AS {rows}")
 
     types = source_types(database)
@@ -53,15 +62,19 @@ def read_parquet(
         for column, field in zip(types, schema, strict=False)
         if pa.types.is_dictionary(field.type) or field.name in categorical
     }
-    watched = states if kind == "VIEW" else {}
     return Table(database, name, types, notes, categories, time_zones(types, schema), watched)
 
 
-def _schema_and_rows(file: Path) -> tuple[pa.Schema, int]:
+def parquet_sql(file: Path) -> str:
+    """A scan of one of our own files. A folder named like `a=b` adds no column to it."""
+    return f"read_parquet({literal(glob.escape(str(file.absolute())))}, hive_partitioning = false)"
+
+
+def _schema_and_footer(file: Path) -> tuple[pa.Schema, pq.FileMetaData]:
     try:
         with file.open("rb") as stream:
             opened = pq.ParquetFile(stream)
-            return opened.schema_arrow, opened.metadata.num_rows
+            return opened.schema_arrow, opened.metadata
     except pa.ArrowInvalid as error:
         raise SourceError(f"{file} is not a whole Parquet file: {first_line(error)}") from error
 

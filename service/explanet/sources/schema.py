@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 import duckdb
 import pyarrow as pa
@@ -51,6 +52,15 @@ def renaming_notes(given: Sequence[str], names: Sequence[str]) -> list[str]:
 def source_types(database: duckdb.DuckDBPyConnection) -> dict[str, DuckDBPyType]:
     relation = database.table("source")
     return dict(zip(relation.columns, relation.types, strict=True))
+
+
+def enum_levels(types: dict[str, DuckDBPyType]) -> dict[str, list[object] | None]:
+    """SQL sorts an ENUM in the order in which its values were declared."""
+    return {
+        column: cast("list[object] | None", column_type.children[0][1])
+        for column, column_type in types.items()
+        if column_type.id == "enum"
+    }
 
 
 def ordered_levels(chunks: Iterable[pa.DictionaryArray]) -> list[object] | None:
