@@ -37,7 +37,7 @@ _TIMEOUT_NAMES = {
 
 
 class UnusableAddressError(Exception):
-    """No connection can be tried. `reporting` makes it the caller's kind of error."""
+    """A reason why the database cannot serve. `reporting` makes it the caller's kind of error."""
 
 
 @contextmanager
@@ -64,7 +64,7 @@ def is_postgres(address: Address) -> bool:
 def postgres_cursor(address: Address) -> Iterator["Cursor"]:
     """An ADBC cursor on a new connection. Its user begins and commits; leaving rolls back."""
     try:
-        from adbc_driver_postgresql import dbapi
+        from adbc_driver_postgresql import dbapi  # type: ignore[import-untyped]
     except ImportError:
         raise UnusableAddressError(
             "its driver is not installed. Run: pip install 'explanet[postgres]'"
@@ -89,8 +89,8 @@ def transaction(address: Address, *, read_only: bool) -> Iterator[sa.Connection]
     engine = _engine(_parsed(address), read_only)
     try:
         with engine.connect() as connection:
-            if opening := _opening_sql(engine.dialect.name, read_only):
-                connection.exec_driver_sql(opening)
+            for statement in _opening_sql(engine.dialect.name, read_only):
+                connection.exec_driver_sql(statement)
             yield connection
     finally:
         engine.dispose()
@@ -139,12 +139,14 @@ def _sqlite_url(url: sa.URL, read_only: bool) -> sa.URL:
     return url.set(database=Path(path).absolute().as_uri(), query=settings)
 
 
-def _opening_sql(dialect: str, read_only: bool) -> str | None:
-    if dialect == "sqlite":  # Python's driver would begin only at the first INSERT.
-        return "BEGIN" if read_only else "BEGIN IMMEDIATE"
+def _opening_sql(dialect: str, read_only: bool) -> list[str]:
+    if dialect == "sqlite":
+        # Python's driver would begin only at the first INSERT. A writer that spills its cache
+        # locks readers out from then on; otherwise they wait only for the commit.
+        return ["BEGIN"] if read_only else ["PRAGMA cache_spill = off", "BEGIN IMMEDIATE"]
     if read_only and dialect in ("mysql", "mariadb", "oracle", "redshift", "cockroachdb"):
-        return "SET TRANSACTION READ ONLY"
-    return None
+        return ["SET TRANSACTION READ ONLY"]
+    return []
 
 
 def _gist(message: str) -> str:
