@@ -41,7 +41,7 @@ VALUES = [
     ("'0044-03-15 BC'::date", "DATE", "0044-03-15 (BC)"),
     ("'24:00'::time", "TIME", "24:00:00"),
     ("'10:00+05:30'::timetz", "TIME WITH TIME ZONE", "10:00:00+05:30"),
-    ("'14 mons -3 days 1.000007 s'::interval", "INTERVAL", "1 year 2 months -3 days 00:00:01.000007"),
+    ("'13 mon -3 d 1.000007 s'::interval", "INTERVAL", "1 year 1 month -3 days 00:00:01.000007"),
     ("""'{"a": [1, 2]}'::json""", "VARIANT", "{'a': [1, 2]}"),
     ("'[true]'::jsonb", "VARIANT", "[true]"),
     ("point(1, 2)", "VARIANT", "(1,2)"),
@@ -68,7 +68,7 @@ AWKWARD_SQL = """
         CASE WHEN i % 13 = 0 THEN 'infinity'
             ELSE timestamptz '2023-01-01 00:00+00' + random() * interval '800 days' END AS instant,
         timestamp '1969-01-01' + random() * interval '800 days' AS moment,
-        CASE WHEN i % 9 = 0 THEN '-infinity' ELSE date '2023-01-01' + (random() * 800)::int END AS day,
+        CASE WHEN i % 9 = 0 THEN '-infinity' ELSE date '2023-01-01' + i END AS day,
         time '00:00' + random() * interval '24 hours' AS clock,
         random() < 0.4 AS flag,
         json_build_object('odd', i % 2) AS document,

@@ -140,4 +140,7 @@ def _absolute_sqlite_url(parts: re.Match[str]) -> str:
     if _PLACEHOLDER.match(path) or Path(unquote(path)).is_absolute():
         return parts.string
     start = parts.end("path") - len(path)
-    return f"{parts.string[:start]}{quote(str(Path.cwd()))}/{parts.string[start:]}"
+    folder = quote(str(Path.cwd()))
+    if parts["path"].startswith("/file:"):  # SQLAlchemy decodes it once, and SQLite again.
+        folder = quote(folder)
+    return f"{parts.string[:start]}{folder}/{parts.string[start:]}"

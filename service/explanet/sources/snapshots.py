@@ -92,10 +92,11 @@ def _stored(column_type: DuckDBPyType) -> DuckDBPyType:
         if isinstance(child, DuckDBPyType)
     }
     if column_type.id == "struct":
-        return duckdb.struct_type(children)
-    nest: Any = duckdb.map_type if column_type.id == "map" else duckdb.list_type
-    nested: DuckDBPyType = nest(*children.values())
-    return nested
+        # Parquet has no struct without fields.
+        return duckdb.struct_type(children) if children else VARCHAR
+    if column_type.id == "map":
+        return duckdb.map_type(children["key"], children["value"])
+    return duckdb.list_type(children["child"])
 
 
 def _packed(levels: list[object] | None) -> str | None:
