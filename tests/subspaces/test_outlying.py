@@ -118,9 +118,10 @@ def test_the_grids_bounds_hold(kind, columns):
     points = table(kind, 600, 3)
     densities, grid = np.exp(brute_logs(points, columns)), grids.Grids(whole_space(points))
     assert np.all(grid.upper_bounds(columns) >= 1 + densities)
-    estimates, errors = grid.estimates(columns)
-    assert np.all(np.abs(estimates - densities) <= errors)
-    assert np.isfinite(errors).mean() > 0.3
+    for mesh in (grids.MEDIUM, grids.FINE):
+        estimates, errors = grid.estimates(columns, mesh)
+        assert np.all(np.abs(estimates - densities) <= errors)
+        assert np.isfinite(errors).mean() > 0.3
 
 
 @both_scores

@@ -1,6 +1,6 @@
 """Every row's density in up to three columns, in time that is linear in the rows.
 
-Both grids count a row as its own neighbour, which adds 1 to its density.
+The grids count a row as its own neighbour, which adds 1 to its density.
 """
 
 from collections.abc import Sequence
@@ -17,15 +17,27 @@ from explanet.subspaces.density.space import Space
 AXES = 3
 
 COARSE_SPACING, COARSE_NODES, BLUR_REACH = 0.7, 96, 6
-FINE_SPACING, FINE_RUN = 0.4, 16
 FINE_NODES = {1: 65_536, 2: 2_048, 3: 256}
 """Per axis, by the number of axes."""
 FINE_REACH = 6.0
 """Rows that are further apart add less than 3e-16 to each other's density."""
-RIPPLE = 2.01 * exp(-((pi / FINE_SPACING) ** 2) / 4)
-"""The relative error per axis from summing over nodes in place of integrating, about 4e-7."""
-TRUNCATION = 2e-9
-"""The error per axis and neighbour from ending a row's run of nodes."""
+
+
+class Mesh(NamedTuple):
+    spacing: float
+    run: int
+    """How many nodes a row touches on each axis."""
+    truncation: float
+    """The error per axis and neighbour from ending that run."""
+
+    @property
+    def ripple(self) -> float:
+        """The relative error per axis from summing over nodes in place of integrating."""
+        return 2.01 * exp(-((pi / self.spacing) ** 2) / 4)
+
+
+MEDIUM, FINE = Mesh(0.7, 8, 5e-7), Mesh(0.4, 16, 2e-9)
+"""They give densities to about two and six digits."""
 
 
 class Axis(NamedTuple):
@@ -65,14 +77,14 @@ class Grids:
         bounds = gather(blurred.reshape(grid.shape), self._rows, firsts, weights)
         return bounds + 1e-9 * len(bounds)  # for what lies past the blur's reach
 
-    def estimates(self, subspace: Sequence[int]) -> Estimates:
-        """Each row's density to about six digits.
+    def estimates(self, subspace: Sequence[int], mesh: Mesh) -> Estimates:
+        """Each row's density, and how far off it may be.
 
         The kernel is the convolution of two narrower ones, so spreading the rows with one and
         reading back with the other gives it.
         """
         size, count = len(subspace), len(self._rows)
-        span = (FINE_NODES[size] - FINE_RUN) * FINE_SPACING
+        span = (FINE_NODES[size] - FINE.run) * FINE.spacing
         axes, on_grid, is_clear = [], np.ones(count, bool), np.ones(count, bool)
         for column in subspace:
             places = self._places(column, span)
@@ -80,7 +92,7 @@ class Grids:
             # A row near an edge misses its neighbours beyond it, if there are any.
             is_clear &= (places >= FINE_REACH) | (places.min() >= 0)
             is_clear &= (places <= span - FINE_REACH) | (places.max() <= span)
-            axes.append(_fine_axis(np.clip(places, 0, span)))
+            axes.append(_fine_axis(np.clip(places, 0, span), mesh))
         # In the grid's order, one row finds the nodes of the last still in the cache.
         order = np.argsort(
             np.ravel_multi_index([axis.firsts for axis in axes], [axis.nodes for axis in axes])
@@ -88,7 +100,8 @@ class Grids:
         rows = order[on_grid[order]]
         grid, firsts, weights = self._spread(axes, rows)
         readings = gather(grid, rows, firsts, weights)
-        errors = size * (1.01 * RIPPLE * readings + TRUNCATION * count)
+        lost = size * mesh.truncation * count
+        errors = (readings + lost) / (1 - mesh.ripple) ** size - readings
         return Estimates(readings - 1, np.where(is_clear & on_grid, errors, np.inf))
 
     def _places(self, column: int, span: float) -> Floats:
@@ -115,14 +128,14 @@ class Grids:
         return grid, firsts, weights
 
 
-def _fine_axis(places: Floats) -> Axis:
-    past, firsts = np.modf(places / FINE_SPACING)
-    weights = np.subtract.outer(past, np.arange(FINE_RUN) - (FINE_RUN // 2 - 1))
+def _fine_axis(places: Floats, mesh: Mesh) -> Axis:
+    past, firsts = np.modf(places / mesh.spacing)
+    weights = np.subtract.outer(past, np.arange(mesh.run) - (mesh.run // 2 - 1))
     weights *= weights
-    weights *= -2 * FINE_SPACING**2
+    weights *= -2 * mesh.spacing**2
     np.exp(weights, out=weights)
-    weights *= sqrt(2 * FINE_SPACING / sqrt(pi))
-    return Axis(int(firsts.max()) + FINE_RUN, firsts.astype(np.intp), weights)
+    weights *= sqrt(2 * mesh.spacing / sqrt(pi))
+    return Axis(int(firsts.max()) + mesh.run, firsts.astype(np.intp), weights)
 
 
 @cache

@@ -14,7 +14,7 @@ from explanet.kernels.densities import Floats, Indices, find_sparser
 from explanet.kernels.runtime import THREADS, in_parallel
 from explanet.model.progress import report
 from explanet.subspaces.answers import Aspect, Points
-from explanet.subspaces.density.grids import AXES, FINE_RUN, Grids
+from explanet.subspaces.density.grids import AXES, FINE, MEDIUM, Estimates, Grids, Mesh
 from explanet.subspaces.density.plan import Plan
 from explanet.subspaces.density.selection import Minimal
 from explanet.subspaces.density.space import whole_space
@@ -124,15 +124,17 @@ class PrunedSearch:
                 return found
         self._spend(screen_cost)
         bounds = self._grids.upper_bounds(subspace.tolist())
-        return bool(np.count_nonzero(bounds < 1 + np.exp(level)) >= wanted)
+        if np.count_nonzero(bounds < 1 + np.exp(level)) >= wanted:
+            return True
+        # Those bounds are too loose for a row in a dense place, which most rows come close to.
+        densities, errors = self._estimates(subspace, MEDIUM)
+        return bool(np.count_nonzero(densities + errors < np.exp(level)) >= wanted)
 
     def _log_densities(self, subspace: Indices, row: int, own: float) -> Floats:
         """Of every row: exact if it is near `own`, and otherwise close and on the right side."""
         if not self._has_grid(subspace):
             return self._exact(subspace, np.arange(self._rows))
-        nodes = FINE_RUN ** len(subspace)
-        self._spend(self._rows * (FINE_COST_PER_ROW + nodes * FINE_COST_PER_NODE))
-        densities, errors = self._grids.estimates(subspace.tolist())
+        densities, errors = self._estimates(subspace, FINE)
         level = np.exp(own)
         unsure = np.abs(densities - level) <= errors + 2 * TIE * level
         unsure[row] = True
@@ -144,6 +146,11 @@ class PrunedSearch:
         _, firsts, copies = np.unique(values, axis=1, return_index=True, return_inverse=True)
         logs[rows] = self._exact(subspace, rows[firsts])[copies.ravel()]
         return logs
+
+    def _estimates(self, subspace: Indices, mesh: Mesh) -> Estimates:
+        nodes = mesh.run ** len(subspace)
+        self._spend(self._rows * (FINE_COST_PER_ROW + nodes * FINE_COST_PER_NODE))
+        return self._grids.estimates(subspace.tolist(), mesh)
 
     def _exact(self, subspace: Indices, rows: Indices) -> Floats:
         cost = self._scan_cost(len(rows))
