@@ -66,7 +66,7 @@ def test_position_key_and_new_values_name_the_same_row(claims):
 def test_one_row_a_list_and_every_row_agree(claims):
     every = explanet.outlying_aspects(claims, key="claim_id")
     assert every.key.tolist() == claims.claim_id.astype(str).tolist()
-    some = explanet.outlying_aspects(claims, row=[30, 17], top=1)
+    some = explanet.outlying_aspects(claims, row=np.array([30, 17]), top=1)
     assert some.row.tolist() == [30, 17]
     assert some["columns"].tolist() == every["columns"][[30, 17]].tolist()
     np.testing.assert_allclose(some.z, every.z[[30, 17]])
@@ -106,6 +106,18 @@ def test_rows_with_gaps_are_answered_among_every_row(claims, monkeypatch):
 
     monkeypatch.setattr("explanet.subspaces.ask_aspects.MOST_GAP_PATTERNS", 1)
     assert set(range(400)) - set(explanet.outlying_aspects(claims).row) == {6, 7}
+
+
+def test_serial_numbers_are_skipped_but_counts_and_amounts_are_not():
+    distinct = np.random.default_rng(0).choice(10**6, 50, replace=False)
+    table = pd.DataFrame({"policy_number": distinct, "cents": distinct, "doors_num": distinct % 5})
+    answers = explanet.outlying_aspects(table.assign(line=range(50)), 0, max_dim=1)
+    assert sorted(answers["columns"]) == [["cents"], ["doors_num"]]
+
+
+def test_the_largest_floats_have_a_finite_median():
+    table = pd.DataFrame({"x": [-1.7e308, 1.7e308, 1.7e308, 1.7e308]})
+    assert explanet.outlying_aspects(table, 0).typical[0] == [1.7e308]
 
 
 def test_a_shared_value_is_not_called_extreme():
@@ -177,6 +189,7 @@ def test_a_result_stores_answers_and_names_the_drivers_of_a_row(claims, tmp_path
     ("options", "message"),
     [
         ({"row": 400}, "0 to 399"),
+        ({"row": np.arange(400) == 17}, "positions"),
         ({"row": 1, "key": {"claim_id": 8_000}}, "one way"),
         ({"key": {"claim_id": 8_000.4}}, "picks 0 rows"),
         ({"key": {"fraud": "Yes"}}, "picks 100 rows"),

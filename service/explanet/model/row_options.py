@@ -12,7 +12,12 @@ MAX_SUBSPACES = 10_000
 
 
 def _positions(value: object) -> object:
-    return tuple(value) if isinstance(value, list | tuple | range) else (value,)
+    # NumPy's and pandas' arrays and scalars, without importing either.
+    value = value.tolist() if hasattr(value, "tolist") else value
+    positions = tuple(value) if isinstance(value, list | tuple | range) else (value,)
+    if any(isinstance(each, bool) for each in positions):
+        raise ValueError("Give positions, such as numpy.flatnonzero of a mask")
+    return positions
 
 
 class RowOptions(Options):

@@ -10,7 +10,7 @@ from explanet.model.errors import ColumnError, LimitError, SourceError, counted
 from explanet.model.row_options import AspectOptions
 from explanet.model.table import Table
 from explanet.subspaces.outlying import find_aspects
-from explanet.subspaces.points import Mask, Numbers, Usable
+from explanet.subspaces.points import Mask, Numbers, Usable, medians
 from explanet.subspaces.questions import (
     Answers,
     Record,
@@ -120,8 +120,10 @@ def _search(
         points, list(asked), score=options.score, max_dim=options.max_dim,
         top=options.top or usual_top, exact=options.exact, seed=options.seed, searches=searches,
     )  # fmt: skip
-    names, ordered = list(compress(numbers.names, columns)), np.sort(points.T, axis=1)
-    medians, records = np.median(ordered, axis=1), list[Record]()
+    names, records = list(compress(numbers.names, columns)), list[Record]()
+    used = {at for aspect in aspects.found for at in aspect.columns}
+    ordered = {at: np.sort(points[:, at]) for at in used}
+    typical = {at: float(medians(ordered[at])) for at in used}
     for row, own_aspects in groupby(aspects.found, attrgetter("row")):
         for place, aspect in enumerate(own_aspects, 1):
             own = list(aspect.columns)
@@ -140,7 +142,7 @@ def _search(
                 "ties": aspect.ties,
                 "compared": len(points),
                 "values": points[row, own].tolist(),
-                "typical": medians[own].tolist(),
+                "typical": [typical[at] for at in own],
                 "quantiles": ((below + up_to) / 2).tolist(),
                 "approximate": bool(aspects.approximations),
             }

@@ -13,7 +13,7 @@ from explanet.model.row_options import ContrastOptions
 from explanet.model.sql import identifier
 from explanet.model.table import Table
 from explanet.subspaces.contrast import find_contrasts
-from explanet.subspaces.points import Numbers
+from explanet.subspaces.points import Numbers, medians
 from explanet.subspaces.questions import (
     Answers,
     Subject,
@@ -89,7 +89,7 @@ def _contrasts(
             f"In none of these columns is {subject.name} more like {sides[0][0]} than like "
             f"{sides[1][0]}."
         )
-    medians, records = [np.median(each, axis=0) for each in (like, unlike)], []
+    typical_like, typical_unlike, records = medians(like), medians(unlike), []
     for place, contrast in enumerate(contrasts.found, 1):
         own_columns = list(contrast.columns)
         record = {
@@ -101,8 +101,8 @@ def _contrasts(
             "log_like": contrast.log_like,
             "log_unlike": contrast.log_unlike,
             "values": query[own_columns].tolist(),
-            "typical_like": medians[0][own_columns].tolist(),
-            "typical_unlike": medians[1][own_columns].tolist(),
+            "typical_like": typical_like[own_columns].tolist(),
+            "typical_unlike": typical_unlike[own_columns].tolist(),
             "approximate": bool(contrasts.approximations),
             "like_class": sides[0][0],
             "unlike_class": sides[1][0],
@@ -123,6 +123,8 @@ def _classes(found: Subjects, options: ContrastOptions) -> Iterator[Description]
     own_labels = found.evaluate([identifier(label)])[0].to_pylist()
     for own in own_labels if options.positive is None else [options.positive] * count:
         if own is None:
-            raise ColumnError(f'The row has no "{label}". Name its class with --positive.')
+            raise ColumnError(
+                f'A row asked about has no "{label}". Name its class with --positive.'
+            )
         target, _ = read_target(table, label, own, f"{identifier(label)} IS NOT NULL")
         yield Description(filter(None, [target.positive]))

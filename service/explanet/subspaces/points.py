@@ -1,5 +1,6 @@
 """A table's numeric columns as an array, with one rule for what is missing."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -20,6 +21,8 @@ Mask = NDArray[np.bool]
 
 MAX_VALUES = 100_000_000
 _LEAST_COMPLETE = 0.7
+# `policy_number`, `ClaimNo`. A count can have such a name too, but then its values repeat.
+_SERIAL_NAME = re.compile(r"(?i:(^|[\W_])(number|num|no|nr|ref)\.?$)|[a-z](Number|Num|No|Nr|Ref)$")
 
 
 class Usable(NamedTuple):
@@ -129,10 +132,17 @@ def as_points(columns: Sequence[pa.Array | pa.ChunkedArray]) -> Points:
     return np.where(np.isfinite(values), values, np.nan)
 
 
+def medians(values: Points) -> Points:
+    """Of each column. Halving first keeps the sum of the middle two finite."""
+    return np.asarray(2 * np.median(values / 2, axis=0, overwrite_input=True))
+
+
 def _is_id(name: str, values: Points) -> bool:
-    """Whole numbers that are named like codes, or that count the rows."""
+    """Whole numbers that are named like codes, or that count the rows or are their serials."""
     present = values[~np.isnan(values)]
     if not len(present) or np.any(present % 1):
         return False
-    counts_rows = len(values) > 20 and np.ptp(present) + 1 == len(values) == len(np.unique(present))
-    return is_named_like_codes(name) or bool(counts_rows)
+    if is_named_like_codes(name):
+        return True
+    could_be = _SERIAL_NAME.search(name) or present.max() == present.min() + len(values) - 1
+    return bool(could_be) and len(np.unique(present)) == len(present) > 20
