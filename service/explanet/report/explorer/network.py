@@ -21,7 +21,8 @@ def network(result: Reader, most: int) -> dict[str, Any]:
     aliases = result.arrow(query("explorer_aliases"), {"ids": ids, "each": _ALIASES_PER_SUBGROUP})
     # Means need their decimals however far they lie from zero. Other figures need four digits.
     decimals = 5 - math.floor(math.log10(result.run["sd"] or 1))
-    places = {"mean": decimals, "mean_after": decimals - 1, "explained_away": 3}
+    places = {"mean": decimals, "explained_away": 3}
+    places |= dict.fromkeys(("mean_after", "gap_after"), decimals - 1)
     return {
         "subgroup_count": result.arrow("SELECT count(*) FROM subgroups")[0][0].as_py(),
         "subgroups": _columns(subgroups, places),
