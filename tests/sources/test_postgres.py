@@ -1,15 +1,17 @@
+import socket
 import sys
 import traceback
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from uuid import UUID
 
+import pyarrow.parquet as pq
 import pytest
 
 import explanet
 from explanet.model.errors import SourceError
 from explanet.model.reading import ReadOptions
-from explanet.sources import fingerprint, open_table, stamp
+from explanet.sources import connections, fingerprint, open_table, stamp
 from tests.postgres import free_port
 
 ID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
@@ -120,6 +122,14 @@ def test_predicates_count_the_same_rows_in_postgres(postgres):
             assert connection.execute(counting).fetchone() == (size,), predicate
 
 
+def test_documents_with_many_keys_stay_one_column(postgres, tmp_path):
+    query = "SELECT jsonb_build_object('k' || i, i) AS document FROM generate_series(1, 50) AS i"
+    table = open_table(postgres.url, ReadOptions(query=query), tmp_path / "s.parquet")
+    assert pq.read_metadata(tmp_path / "s.parquet").num_columns < 10
+    seventh = "SELECT count(*) FROM source WHERE (document::json ->> 'k7') = '7'"
+    assert table.database.sql(seventh).fetchall() == [(1,)]
+
+
 def test_choosing_a_table(read, refusal, shop):
     assert read(shop.url).columns == {"id": [1, 2, 3], "kind": ["a", "b", "c"]}
     shop.execute(
@@ -172,6 +182,12 @@ def test_a_dropped_connection_leaves_no_snapshot(postgres, tmp_path):
     with pytest.raises(SourceError, match="connection"):
         open_table(postgres.url, ReadOptions(query=query), tmp_path / "s.parquet")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_server_that_never_answers(refusal, monkeypatch):
+    monkeypatch.setitem(connections._LIBPQ_DEFAULTS, "connect_timeout", 1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert "timeout" in refusal(f"postgresql://me@127.0.0.1:{silent.getsockname()[1]}/shop")
 
 
 def test_the_stamp_follows_the_rows_and_the_columns(shop, tmp_path):

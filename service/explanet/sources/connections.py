@@ -1,5 +1,6 @@
 """Connections to users' databases, which reading and publishing share."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -152,7 +153,5 @@ def _opening_sql(dialect: str, read_only: bool) -> list[str]:
 def _gist(message: str) -> str:
     """The reason, without ADBC's account of its own steps or the excerpts that follow it."""
     line = message.strip().partition("\n")[0]
-    _, is_from_server, reason = line.partition("ERROR:  ")
-    if is_from_server:
-        return reason
-    return " ".join(line.rpartition("[libpq] ")[2].split()) or "the driver gave no reason."
+    reason = re.split(r"(?:ERROR|FATAL):  |\[libpq\] ", line)[-1]
+    return " ".join(reason.split()) or "the driver gave no reason."

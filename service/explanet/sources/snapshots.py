@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +16,8 @@ from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 
 _KEY = "explanet"
+# Each thread holds a whole row group in memory.
+_GROUP_ROWS, _GROUP_CELLS = 122_880, 5_000_000
 # Parquet would round these, or refuse some of their values.
 _STORED_AS_TEXT = ("bignum", "bit", "hugeint", "interval", "time with time zone", "uhugeint")
 
@@ -58,8 +61,7 @@ def write_snapshot(table: Table, file: Path) -> None:
         create_private(file)
         table.database.execute(
             f"COPY (SELECT {_cast_sql(stored)} FROM source) TO {literal(str(file.absolute()))} "
-            "(FORMAT parquet, USE_TMP_FILE false, "
-            f"KV_METADATA {{{_KEY}: {literal(Record.of(table).to_json())}}})"
+            f"({', '.join(_copy_options(table))})"
         )
         with file.open("rb+") as written:
             os.fsync(written.fileno())
@@ -71,6 +73,16 @@ def write_snapshot(table: Table, file: Path) -> None:
 def create_private(file: Path) -> None:
     file.unlink(missing_ok=True)
     file.touch(mode=0o600)
+
+
+def _copy_options(table: Table) -> Iterator[str]:
+    yield "FORMAT parquet, USE_TMP_FILE false"
+    yield f"ROW_GROUP_SIZE {min(_GROUP_ROWS, _GROUP_CELLS // len(table.types))}"
+    yield f"KV_METADATA {{{_KEY}: {literal(Record.of(table).to_json())}}}"
+    # Left to itself, DuckDB makes a column of every key in the documents, which can take gigabytes.
+    documents = [column for column, kind in table.types.items() if kind.id == "variant"]
+    if whole := ", ".join(f"{identifier(column)}: 'VARCHAR'" for column in documents):
+        yield f"SHREDDING {{{whole}}}"
 
 
 def _cast_sql(types: dict[str, DuckDBPyType]) -> str:

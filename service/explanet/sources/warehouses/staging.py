@@ -4,6 +4,7 @@ Some types are known only after the last row, such as the scale of a NUMERIC. So
 a staging file in plain types, and DuckDB converts that file. Neither step holds them all.
 """
 
+import errno
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -78,21 +79,26 @@ def staging_file(snapshot: Path) -> Iterator[Path]:
 
 
 def write_batches(file: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-    with (
-        file.open("wb") as stream,
-        pq.ParquetWriter(stream, schema, use_dictionary=False, write_statistics=False) as writer,
-    ):
-        for batch in batches:
-            try:
+    try:
+        with (
+            file.open("wb") as stream,
+            pq.ParquetWriter(
+                stream, schema, use_dictionary=False, write_statistics=False
+            ) as writer,
+        ):
+            for batch in batches:
                 writer.write_batch(batch)
-            except OSError as error:
-                raise SourceError(f"Cannot write the snapshot: {error.strerror}.") from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise SourceError(f"Cannot write the snapshot: {error.strerror}.") from None
 
 
 def settle(
     database: duckdb.DuckDBPyConnection, staged: Staged, staging: Path, snapshot: Path, name: str
 ) -> Table:
     """Write the snapshot with each column in its own type, and open it."""
+    database.execute("SET enable_external_file_cache = false")  # It would keep the whole file.
     database.execute(f"CREATE VIEW staged AS FROM {parquet_sql(staging)}")
     notes = register(database, "named", pa.table([[]] * len(staged.names), staged.names))
     columns = {
