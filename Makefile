@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Only `make lint` needs Node, for the explorer's scripts and styles.
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: demo test lint check bench quality
 
@@ -16,6 +18,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 check: lint test
 

@@ -51,7 +51,7 @@ def _findings(result: Reader) -> dict[str, Any]:
                 "id": driver["subgroup_id"],
                 "interval": _interval(run, driver),
                 "effect_words": words.effect(driver),
-"caveat": words.caveat(driver, run),
+                "caveat": words.caveat(driver, run),
                 "look_alikes": [
                     {"id": each["subgroup_id"], "words": words.look_alike(each)}
                     for each in look_alikes

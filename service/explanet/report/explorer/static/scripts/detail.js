@@ -4,6 +4,7 @@ import { count, number, percent, pValue } from "./format.js";
 import { axisOver, dumbbell, subgroupLink } from "./marks.js";
 
 const EDGES_LISTED = 3;
+const LEAST_LISTED = 0.1;
 
 export function detailView(model) {
   const panel = el("aside.detail.card", { "aria-label": "Selected subgroup", tabindex: -1 });
@@ -92,7 +93,7 @@ function subgroupParts(model, node) {
               "After is without the explainer's rows. Only the strongest edges are listed.",
           ),
         )
-      : el("p.aside", "No other subgroup explains it."),
+      : el("p.aside", "It has no edge to another subgroup."),
   ];
 }
 
@@ -103,7 +104,9 @@ function tellingFirst(model, node) {
     (edge.explained_away ?? 0) +
     (named?.includes(edge.explained_id) ? 2 : 0) -
     (edge.mean_after == null ? 1 : 0);
-  return [...node.explains].sort((a, b) => interest(b) - interest(a));
+  return node.explains
+    .filter((edge) => edge.explained_away >= LEAST_LISTED)
+    .sort((a, b) => interest(b) - interest(a));
 }
 
 function removalItem(model, edge, other) {

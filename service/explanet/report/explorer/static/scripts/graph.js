@@ -49,7 +49,7 @@ function graphStyle() {
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
 
-/** Returns a function that draws `placed`, a map from subgroup to position, and `edges`. */
+/** Its `draw` takes a map from subgroup to position, and one from edge to whether it is a spoke. */
 export function graphIn(container, model, scales) {
   // The page scrolls; the graph neither pans nor zooms.
   const graph = cytoscape({
@@ -79,7 +79,10 @@ export function graphIn(container, model, scales) {
   };
   graph.on("mouseout", "node", hideTip);
 
-  return (placed, edges, zoom) => {
+  // Cytoscape does not notice when what lies above it on the page grows.
+  container.addEventListener("pointerenter", () => graph.resize());
+
+  const draw = (placed, edges, zoom) => {
     const nodeElement = ([node, position]) => {
       const role = node.driver_rank ? "driver" : node.seed_rank ? "seed" : "";
       const diameter = scales.diameter(node.size, zoom);
@@ -112,4 +115,5 @@ export function graphIn(container, model, scales) {
       graph.add([...[...placed].map(nodeElement), ...[...edges].map(edgeElement)]);
     });
   };
+  return { draw, destroy: () => graph.destroy() };
 }

@@ -26,7 +26,7 @@ export function networkView(model) {
   const legend = el("p.key");
   const tally = el("span.muted", { role: "status" });
   let most = PER_CLOUD[0];
-  let draw;
+  let graph;
 
   function update() {
     if (!stage.clientWidth) return;
@@ -48,7 +48,7 @@ export function networkView(model) {
           turn,
           drawn.length,
           cluster.hub ? HUB_RADIUS : 0,
-          box.height / 2 - 12,
+          Math.min(box.width, box.height) / 2 - 12,
         );
         placed.set(node, { x: centre.x + x, y: centre.y + y });
       });
@@ -62,8 +62,8 @@ export function networkView(model) {
       ]),
       ...members.filter(({ edge }) => edge).map(({ edge }) => [edge, true]),
     ]);
-    draw ??= graphIn(canvas, model, scales);
-    draw(placed, edges, zoom);
+    graph ??= graphIn(canvas, model, scales);
+    graph.draw(placed, edges, zoom);
     fill(legend, legendItems(model, scales, zoom));
     fill(
       tally,
@@ -84,8 +84,14 @@ export function networkView(model) {
   }
 
   resize(most);
-  new ResizeObserver(update).observe(stage);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", update);
+  const scheme = matchMedia("(prefers-color-scheme: dark)");
+  scheme.addEventListener("change", update);
+  new ResizeObserver(() => {
+    if (stage.isConnected) return update();
+    // The service's page outlives many results.
+    scheme.removeEventListener("change", update);
+    graph?.destroy();
+  }).observe(stage);
   model.onSelect(update);
   const isCrowded = clusters.some(({ members }) => members.length > most);
   const choices = PER_CLOUD.map((each) => [each, String(each)]);

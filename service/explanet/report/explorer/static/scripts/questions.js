@@ -1,24 +1,47 @@
 // The answers about single rows: each set of columns, and the row's place in it.
-import { button, chooser, el, fill, section } from "./dom.js";
-import { count, counted, exact, percent } from "./format.js";
+import { button, el, fill, section } from "./dom.js";
+import { count, counted, exact } from "./format.js";
 import { axisOver } from "./marks.js";
 import { pointPlots } from "./plots.js";
 
 export function questionsView({ questions, question_count }) {
-  const body = el("div");
-  const show = (question) => fill(body, questionView(question));
-  const label = ({ name, answers: [best] }) =>
-    `${name}: ${best.columns.join(", ")} (${figuresText(best)})`;
-  const choices = questions.map((each) => [each, label(each)]);
+  const body = el("div", questionView(questions[0]));
   const isCut = questions.length < question_count;
-  show(questions[0]);
   return section(
     "questions",
     "Rows",
     isCut &&
-      `This page holds ${count(questions.length)} of ${counted(question_count, "row")}, the most unusual first. The result's tables have them all.`,
-    el(".card", questions.length > 1 && el(".toolbar", chooser("Row", choices, show)), body),
+      `This page holds ${count(questions.length)} of ${counted(question_count, "row")}. The result's tables have them all.`,
+    el(
+      ".card",
+      questions.length > 1 && rowList(questions, (each) => fill(body, questionView(each))),
+      body,
+    ),
   );
+}
+
+/** Each row with its best answer. */
+function rowList(questions, show) {
+  const choose = (chosen) => {
+    rows.forEach((row, index) => {
+      row.ariaCurrent = index === chosen ? "true" : null;
+    });
+    show(questions[chosen]);
+  };
+  const rows = questions.map(({ name, answers: [best] }, index) =>
+    el(
+      "tr",
+      { "aria-current": index === 0 && "true" },
+      el(
+        "td",
+        button(".link", () => choose(index), name),
+      ),
+      el("td", best.description),
+      el("td", figuresText(best)),
+    ),
+  );
+  const headers = ["Row", "Best answer", "Score"].map((each) => el("th", { scope: "col" }, each));
+  return el(".scroller.row-list", el("table", el("thead", el("tr", headers)), el("tbody", rows)));
 }
 
 function figuresText({ figures }) {
@@ -111,7 +134,7 @@ function typicalTable({ columns, values, typical, quantiles }) {
     column,
     el("b", exact(values[at])),
     exact(typical[at]),
-    percent(quantiles[at]),
+    (100 * quantiles[at]).toFixed(1),
     track({ tick: 50, star: 100 * quantiles[at] }),
   ]);
   return valuesTable(
@@ -119,7 +142,7 @@ function typicalTable({ columns, values, typical, quantiles }) {
       "Column",
       "This row",
       "Median",
-      "Rows below",
+      "Percentile",
       el("span.ends", el("span", "lowest"), el("span", "highest")),
     ],
     rows,
