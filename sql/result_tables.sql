@@ -8,7 +8,7 @@ CREATE TABLE runs (
     run_id INTEGER, kind VARCHAR, started_at TIMESTAMP, finished_at TIMESTAMP, source VARCHAR,
     fingerprint VARCHAR, options VARCHAR, population VARCHAR, target VARCHAR, target_sql VARCHAR,
     is_boolean BOOLEAN, direction VARCHAR, "rows" BIGINT, mean DOUBLE, sd DOUBLE, origin DOUBLE, versions VARCHAR,
-    notes VARCHAR[]
+    notes VARCHAR[], definition VARCHAR
 );
 COMMENT ON TABLE runs IS 'One row per run. The other tables hold the latest one.';
 COMMENT ON COLUMN runs.run_id IS 'Counts up from 1.';
@@ -29,6 +29,7 @@ COMMENT ON COLUMN runs.sd IS 'The target''s sample standard deviation.';
 COMMENT ON COLUMN runs.origin IS 'Edges measure the target from here: its mean, or 0 with the paper preset.';
 COMMENT ON COLUMN runs.versions IS 'The versions of explanet and DuckDB, as JSON.';
 COMMENT ON COLUMN runs.notes IS 'What was left out or decided along the way.';
+COMMENT ON COLUMN runs.definition IS 'A hash of a scheduled analysis''s source name and options.';
 
 CREATE TABLE subgroups (
     subgroup_id INTEGER, key VARCHAR, description VARCHAR, predicate VARCHAR, size BIGINT,
@@ -164,14 +165,14 @@ CREATE TABLE changes (
     previous_description VARCHAR, effect DOUBLE, previous_effect DOUBLE, share DOUBLE,
     previous_share DOUBLE
 );
-COMMENT ON TABLE changes IS 'One row per driver that is new, gone, stronger or weaker than in the run before.';
+COMMENT ON TABLE changes IS 'One row per driver that is new, gone, stronger or weaker in a run.';
 COMMENT ON COLUMN changes.run_id IS 'The run in which it changed.';
 COMMENT ON COLUMN changes.finished_at IS 'When that run ended, in UTC.';
 COMMENT ON COLUMN changes.series_id IS 'The driver, as in history.';
 COMMENT ON COLUMN changes.change IS 'new, gone, stronger or weaker.';
 COMMENT ON COLUMN changes.description IS 'The driver''s latest description.';
-COMMENT ON COLUMN changes.previous_description IS 'Its description in the run before; NULL if it is new.';
+COMMENT ON COLUMN changes.previous_description IS 'Its description when it last changed or first appeared; NULL if it is new.';
 COMMENT ON COLUMN changes.effect IS 'Its effect; NULL if it is gone.';
-COMMENT ON COLUMN changes.previous_effect IS 'Its effect in the run before.';
+COMMENT ON COLUMN changes.previous_effect IS 'Its effect then.';
 COMMENT ON COLUMN changes.share IS 'Its share of the rows; NULL if it is gone.';
-COMMENT ON COLUMN changes.previous_share IS 'Its share of the rows in the run before.';
+COMMENT ON COLUMN changes.previous_share IS 'Its share of the rows then.';

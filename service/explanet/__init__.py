@@ -4,13 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from explanet.model.errors import (
+    AccessError,
+    BusyError,
     ColumnError,
     ExplanetError,
     LimitError,
+    NotFoundError,
     OptionError,
     PredicateError,
+    PublishError,
+    RefreshError,
     ResultError,
+    ServiceError,
     SourceError,
+    WorkspaceError,
 )
 from explanet.model.version import VERSION as __version__  # noqa: N811
 
@@ -25,8 +32,10 @@ if TYPE_CHECKING:
         outlying_aspects,
         read_table,
     )
+    from explanet.client.service import Service, connect
     from explanet.network.intervention import Intervention
     from explanet.results.result import Result
+    from explanet.workspace.workspace import Workspace
 
 # These load on first use, so that `explanet --help` does not wait for Numba and DuckDB.
 _HOMES = {
@@ -40,19 +49,32 @@ _HOMES = {
     "mine": "analysis",
     "Intervention": "network.intervention",
     "Result": "results.result",
+    "Workspace": "workspace.workspace",
+    "Service": "client.service",
+    "connect": "client.service",
 }
 
 __all__ = [
+    "AccessError",
+    "BusyError",
     "ColumnError",
     "ExplanetError",
     "Intervention",
     "LimitError",
+    "NotFoundError",
     "OptionError",
     "PredicateError",
+    "PublishError",
+    "RefreshError",
     "Result",
     "ResultError",
+    "Service",
+    "ServiceError",
     "SourceError",
+    "Workspace",
+    "WorkspaceError",
     "__version__",
+    "connect",
     "contrast_subspaces",
     "explain",
     "inspect",

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -36,6 +36,7 @@ from explanet.results import tables
 from explanet.results.files import read_result
 from explanet.results.frames import as_frame
 from explanet.results.result import Result
+from explanet.results.schema import empty_result
 from explanet.results.subspaces import Question, answer, table_for
 from explanet.sources import Source, fingerprint, open_table
 
@@ -59,7 +60,7 @@ def explain_table(table: Table, options: ExplainOptions) -> Result:
     candidates, drivers = discover(population, options)
     nodes = candidates.descriptions
 
-    database = tables.empty_result()
+    database = empty_result()
     sums = write_edges(database, population, nodes, options.engine)
     figures = measures(metric, nodes, sums.sizes, sums.totals, sums.means)
     figures["sd"] = nullable(sums.standard_deviations)
@@ -128,7 +129,7 @@ def contrast_subspaces(
 
 def question_table(table: Table, question: Question) -> tuple[Result, pa.Table]:
     """A result that holds just the answers to one question, and those answers."""
-    started_at, database = tables.now(), tables.empty_result()
+    started_at, database = tables.now(), empty_result()
     answers, notes = answer(database, table, question)
     details = {
         "kind": table_for(question),
@@ -170,13 +171,24 @@ def load(path: PathLike, source: Source | None = None, **read_options: Any) -> R
             for name, value in json.loads(stored.run["options"]).items()
             if name in ReadOptions.model_fields
         }
-    table = read(source, SourceOptions.of(read_options))
-    if fingerprint(table) != stored.run["fingerprint"]:
+    return Result(database, rows_of_run(stored.run, source, SourceOptions.of(read_options)))
+
+
+def rows_of_run(run: Mapping[str, Any], source: Source, options: ReadOptions) -> Table:
+    """The source, if it still holds the rows that the run was computed from."""
+    table = read(source, options)
+    if fingerprint(table) != run["fingerprint"]:
         raise ResultError(
-            f"The rows of {table.name} are not those that {path} was computed from. "
-            "Run explain again, or load the result without a source."
+            f"The rows of {table.name} are not those that the result was computed from. "
+            "Compute it again, or load it without a source."
         )
-    return Result(database, table)
+    return table
+
+
+def run_on(table: Table, options: ExplainOptions | AspectOptions) -> Result:
+    if isinstance(options, ExplainOptions):
+        return explain_table(table, options)
+    return question_table(table, options)[0]
 
 
 def read(source: Source, options: ReadOptions) -> Table:

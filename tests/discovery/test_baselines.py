@@ -7,7 +7,7 @@ import pytest
 
 from explanet import LimitError
 from explanet.analysis import read
-from explanet.covers import population as population_module
+from explanet.covers import selection
 from explanet.covers.parsing import parse_descriptions
 from explanet.covers.population import select_population
 from explanet.discovery.baselines import gaps, greedy_wracc
@@ -80,7 +80,7 @@ def test_greedy_wracc_matches_the_definition(seed, target, direction):
 def test_greedy_wracc_ignores_the_order_and_partitions_of_rows(monkeypatch):
     table = mixed_table(3)
     expected = greedy_wracc(*prepared(table, PREDICATES), 20)
-    monkeypatch.setattr(population_module, "PARTITION_ROWS", 70)
+    monkeypatch.setattr(selection, "PARTITION_ROWS", 70)
     assert greedy_wracc(*prepared(table.sample(frac=1, random_state=0), PREDICATES), 20) == expected
 
 

@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
-from explanet.cli import explaining, reporting, rows
+from explanet.cli import explaining, reporting, rows, serving, workspace
+from explanet.cli.output import show_error
 from explanet.model.errors import ExplanetError
 from explanet.model.version import VERSION
-from explanet.model.wording import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.add_typer(explaining.commands)
-app.add_typer(rows.commands)
-app.add_typer(reporting.commands)
+for group in (explaining, rows, reporting, workspace, serving):
+    app.add_typer(group.commands)
 
 
 @app.callback(invoke_without_command=True)
@@ -54,5 +53,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    show_error(message)
     return status

@@ -128,7 +128,7 @@ def intervene(
 def inspect(source: SourceArgument, as_json: JsonFlag = False, **options: Any) -> None:
     """Show each column's type and role, and why it has that role."""
     from explanet import analysis
-    from explanet.report.text import grid
+    from explanet.report.grids import grid
 
     with progress_bar():
         columns = analysis.inspect(source, **options)

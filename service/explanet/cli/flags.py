@@ -1,7 +1,7 @@
 """One flag for each declared option."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -14,14 +14,16 @@ from explanet.model.reading import ReadOptions, flag
 Command = TypeVar("Command", bound=Callable[..., None])
 
 SourceArgument = Annotated[
-    str, typer.Argument(metavar="SOURCE", help="A file or glob: CSV, Parquet, xlsx, DuckDB, ...")
+    str, typer.Argument(metavar="SOURCE", help="A file, glob or database URL.")
 ]
 OutFlag = Annotated[Path | None, typer.Option(help="Save the result as this DuckDB file.")]
 ReportFlag = Annotated[Path | None, typer.Option(help="Write the explorer as this HTML file.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def with_flags(*models: type[BaseModel]) -> Callable[[Command], Command]:
+def with_flags(
+    *models: type[BaseModel], without: Collection[str] = ()
+) -> Callable[[Command], Command]:
     """Fill a command's `**options` from flags. One that is not given arrives as None."""
 
     def decorate(command: Command) -> Command:
@@ -29,7 +31,7 @@ def with_flags(*models: type[BaseModel]) -> Callable[[Command], Command]:
         own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
         flags = []
         for name, field in declared_fields(*models):
-            if name in signature.parameters:
+            if name in signature.parameters or name in without:
                 continue
             shown = (
                 field.default not in (None, (), {})

@@ -3,12 +3,13 @@
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from explanet.model.progress import listening
+from explanet.model.progress import COMPILING, listening
 from explanet.model.wording import printable
 
 if TYPE_CHECKING:
@@ -28,6 +29,20 @@ def show_json(answer: object) -> None:
     print(json.dumps(_finite(answer), indent=2, default=str))
 
 
+def show_records(records: Sequence[Mapping[str, Any]], shown: Sequence[str], as_json: bool) -> None:
+    """A table of the fields named, or all of them in JSON."""
+    from explanet.report.grids import records_view
+
+    if as_json:
+        show_json(records)
+    else:
+        show(records_view(records, shown))
+
+
+def show_error(message: str) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+
+
 def show_notes(notes: Iterable[str]) -> None:
     sys.stdout.flush()
     for note in notes:
@@ -40,23 +55,23 @@ def progress_bar() -> Iterator[None]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    from explanet.kernels.runtime import on_first_compile
-
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     task, started = bar.add_task("", total=None), monotonic()
 
+    announce_once = cache(lambda: console.print(f"{COMPILING}. They are kept for later runs."))
+
     def update(step: str, done: float | None) -> None:
+        if step == COMPILING:
+            return announce_once()
         bar.update(task, description=step, total=1, completed=done or 0)
         if monotonic() - started > _QUIET_SECONDS:
             bar.start()
-
-    def announce() -> None:
-        console.print("Compiling kernels for this machine. They are kept for later runs.")
+        return None
 
     try:
-        with listening(update), on_first_compile(announce):
+        with listening(update):
             yield
     finally:
         if bar.live.is_started:

@@ -4,14 +4,14 @@ Kernels release the GIL and run on plain threads. Numba's own thread pools are u
 either `fork` or concurrent callers, and a server has both.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
 from typing import TypeVar, cast
 
 import numba
 from numba.core import event
+
+from explanet.model.progress import COMPILING, report
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Item = TypeVar("Item")
@@ -39,17 +39,15 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[
         return list(pool.map(work, items))
 
 
-@contextmanager
-def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
-    """Call `announce` once if a kernel is not in the cache, since compiling takes a while."""
-    announce_once = cache(announce)
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Compiling takes a while, so whoever watches the progress is told of it."""
 
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            announce_once()
+    def on_start(self, compilation: event.Event) -> None:
+        if compilation.data["dispatcher"].py_func.__module__.startswith(__package__):
+            report(COMPILING)
 
-        def on_end(self, _: object) -> None:
-            pass
+    def on_end(self, _: event.Event) -> None:
+        pass
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+
+event.register("numba:compile", _Announcer())

@@ -5,7 +5,17 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from explanet.model.errors import LimitError, OptionError, did_you_mean
 from explanet.model.reading import ReadOptions
@@ -27,6 +37,20 @@ Texts = Annotated[
 """Several strings, where one alone need not be wrapped in a list."""
 
 
+Size = Annotated[str, AfterValidator(lambda text: size_in_bytes(text) and text)]
+"""An amount of memory, such as `4GB`."""
+
+
+def size_in_bytes(text: str) -> int:
+    try:
+        size = int(TypeAdapter(ByteSize).validate_python(text))
+    except ValidationError:
+        size = 0
+    if size < 1_000_000:
+        raise ValueError("write a size such as 500MB or 4GB")
+    return size
+
+
 class Options(BaseModel):
     """A set of options that checks what it is given."""
 
@@ -35,9 +59,9 @@ class Options(BaseModel):
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Validate a caller's keywords. `None` stands for the default."""
-        plain = {name: _plain(value) for name, value in given.items() if value is not None}
+        values = {name: plain(value) for name, value in given.items() if value is not None}
         try:
-            return cls.model_validate(plain)
+            return cls.model_validate(values)
         except ValidationError as invalid:
             problem = invalid.errors()[0]
         name = str(problem["loc"][0]) if problem["loc"] else ""
@@ -59,7 +83,7 @@ class Options(BaseModel):
 _LIMITED = ("depth", "bins", "max_candidates", "max_drivers", "subgroups", "top")
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """NumPy and pandas values as the Python values that they stand for."""
     if hasattr(value, "to_dict") and all(isinstance(name, str) for name in value.to_dict()):
         return value.to_dict()
@@ -75,7 +99,7 @@ def pairs(value: object) -> object:
         parts = (text.partition("=") for text in texts)
         return {name: setting if sign else None for name, sign, setting in parts}
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: plain(each) for name, each in value.items()}
     return value
 
 

@@ -16,3 +16,19 @@ def resolved(path: PathLike) -> Path:
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise OptionError(f"{path!s:.200} is no usable path: {error!s:.100}") from None
     return file
+
+
+def shipped(folder: str) -> Path:
+    """`sql` or `migrations`, which lie in the package once it is built and beside it before."""
+    package = Path(__file__).parents[1]
+    return package / folder if (package / folder).is_dir() else package.parents[1] / folder
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or the list of a folder's files, is on disk."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

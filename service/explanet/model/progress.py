@@ -7,6 +7,8 @@ from contextvars import ContextVar
 Listener = Callable[[str, float | None], None]
 """Takes the current step and the share of it that is done, if that is known."""
 
+COMPILING = "Compiling kernels for this machine"
+
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 

@@ -4,7 +4,8 @@ import math
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
+
+from explanet.model.paths import shipped
 
 Value = bool | int | float | Decimal | str | date | datetime | time
 
@@ -62,7 +63,5 @@ def _float_literal(value: float) -> str:
 
 @cache
 def query(name: str) -> str:
-    """The text of `sql/NAME.sql`, which lies in the package once built and beside it before."""
-    package = Path(__file__).parents[1]
-    folder = package / "sql" if (package / "sql").is_dir() else package.parents[1] / "sql"
-    return (folder / f"{name}.sql").read_text(encoding="utf-8")
+    """The text of `sql/NAME.sql`."""
+    return (shipped("sql") / f"{name}.sql").read_text(encoding="utf-8")

@@ -7,16 +7,15 @@ from operator import itemgetter
 from shutil import get_terminal_size
 
 import pyarrow as pa
-from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from explanet.model.options import Method
 from explanet.model.sql import query
-from explanet.model.wording import number, percent, printable
+from explanet.model.wording import number, percent
 from explanet.network.intervention import Intervention
+from explanet.report.grids import grid, plain
 from explanet.report.phrases import Phrases, Row, answer_figures, answer_title, row_name
 from explanet.report.reader import Reader
 
@@ -24,23 +23,6 @@ _SCORES = {"seeds": "marginal_spread", "greedy-wracc": "wracc"}
 _LOOK_ALIKES_SHOWN = 2
 _ALIASES_SHOWN = 2
 _ROWS_SHOWN = 10
-
-
-def plain(text: str, style: str = "") -> Text:
-    """Text in which neither markup nor escape codes mean anything."""
-    return Text(printable(text), style)
-
-
-def grid(texts: Sequence[str], figures: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
-    """Columns of text that may wrap, then columns of figures that may not."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for name in texts:
-        table.add_column(plain(name), overflow="fold")
-    for name in figures:
-        table.add_column(plain(name), justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*map(plain, row))
-    return table
 
 
 def summary(result: Reader) -> str:

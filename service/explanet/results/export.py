@@ -1,6 +1,7 @@
 """Findings for spreadsheets, and the network for graph tools."""
 
 from codecs import BOM_UTF8
+from io import BytesIO
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -21,19 +22,29 @@ _EXPORT_COLUMNS = b'"subgroup_id","key","description","predicate"'
 
 
 def write_csv(findings: pa.Table, path: PathLike) -> None:
+    check_csv_replaceable(path)
+    with replacing(path) as draft:
+        # Without the mark, Excel assumes a legacy encoding.
+        draft.write_bytes(BOM_UTF8 + csv_text(findings).encode())
+
+
+def csv_text(table: pa.Table) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     from pyarrow import csv
 
-    check_csv_replaceable(path)
-    columns = [
-        pc.replace_substring_regex(column, _FORMULA_START, r"'\1")
-        if pa.types.is_string(column.type)
-        else column
-        for column in findings.columns
-    ]
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write(BOM_UTF8)  # Without it, Excel assumes a legacy encoding.
-        csv.write_csv(pa.table(columns, findings.column_names), file)
+    def inert(column: pa.Array) -> pa.Array:
+        if pa.types.is_nested(column.type) or pa.types.is_dictionary(column.type):
+            column = pa.array([None if v is None else str(v) for v in column.to_pylist()], "string")
+        if pa.types.is_string(column.type):
+            return pc.replace_substring_regex(column, _FORMULA_START, r"'\1")
+        return column
+
+    names, text = inert(pa.array(table.column_names, "string")).to_pylist(), BytesIO()
+    try:
+        csv.write_csv(pa.table([inert(column) for column in table.columns], names), text)
+    except pa.ArrowException as error:
+        raise ResultError(f"A column has no CSV form ({error}). Cast it to VARCHAR.") from None
+    return text.getvalue().decode()
 
 
 def check_csv_replaceable(path: PathLike) -> None:

@@ -1,6 +1,5 @@
 """Result files: written whole or not at all, and never over a file of another kind."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import pyarrow as pa
 
 from explanet.model.errors import ResultError, first_line, listing
-from explanet.model.paths import PathLike, resolved
+from explanet.model.paths import PathLike, resolved, sync
 from explanet.model.sql import literal, query
 from explanet.model.table import new_database
-from explanet.results.tables import FORMAT_VERSION, describe_views, empty_result
+from explanet.results.schema import describe_views, empty_result, format_version, upgrade
 
 # Older DuckDB clients open only files in their own storage format.
 _STORAGE_VERSION = "v1.4.0"
@@ -38,15 +38,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise ResultError(f"Cannot write {path}: {first_line(error)}") from None
 
 
-def sync(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 def write_result(database: duckdb.DuckDBPyConnection, path: PathLike) -> None:
     check_replaceable(path)
     describe_views(database)
@@ -64,7 +55,14 @@ def read_result(path: PathLike) -> duckdb.DuckDBPyConnection:
     """A copy in memory. An attached file would stay locked against the user's own clients."""
     with _attached(path) as database:
         database.execute("COPY FROM DATABASE stored TO memory")
+        upgrade(database)
     return database
+
+
+def read_tables(path: PathLike, *names: str) -> dict[str, pa.Table]:
+    """Some tables of a result file, as they are stored."""
+    with _attached(path) as database:
+        return {name: database.sql(f"FROM stored.{name}").to_arrow_table() for name in names}
 
 
 def check_replaceable(path: PathLike) -> None:
@@ -110,10 +108,10 @@ def _attached(path: PathLike) -> Iterator[duckdb.DuckDBPyConnection]:
             raise ResultError(f"{path} is not an explanet result.") from None
         raise ResultError(f"Cannot open {path}: {first_line(error)}") from None
     try:
-        if version > FORMAT_VERSION:
+        if version > format_version():
             raise ResultError(
                 f"{path} has format version {version}, and this explanet reads up to "
-                f"{FORMAT_VERSION}. Upgrade explanet to open it."
+                f"{format_version()}. Upgrade explanet to open it."
             )
         yield database
     except duckdb.Error as error:

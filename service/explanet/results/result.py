@@ -1,7 +1,7 @@
 """The object that `explain` and `load` return."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -42,10 +42,11 @@ class Result:
     def __init__(
         self,
         database: duckdb.DuckDBPyConnection,
-        table: Table | None = None,
+        table: Table | Callable[[dict[str, Any]], Table] | None = None,
         population: Population | None = None,
     ) -> None:
-        self._database, self._table, self._population = database, table, population
+        """`table` may be a function of the run, which is called when rows are first needed."""
+        self._database, self._rows, self._population = database, table, population
 
     @cached_property
     def run(self) -> dict[str, Any]:
@@ -85,9 +86,23 @@ class Result:
         return self.sql("FROM aliases")
 
     @property
+    def history(self) -> "pd.DataFrame":
+        """The drivers of every run of a scheduled analysis."""
+        return self.sql("FROM history ORDER BY run_id, rank")
+
+    @property
+    def changes(self) -> "pd.DataFrame":
+        """The drivers that became new, gone, stronger or weaker in those runs, the latest first."""
+        return self.sql("FROM changes ORDER BY run_id DESC, series_id")
+
+    @property
     def source(self) -> duckdb.DuckDBPyRelation:
         """The typed table that was read. Predicates select their rows from it."""
         return self._source("`source`").database.sql("FROM source")
+
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """A new DuckDB connection to the result's tables, which are in memory."""
+        return self._database.cursor()
 
     def sql(self, query: str, parameters: Parameters = ()) -> "pd.DataFrame":
         """Run a query on the result's tables."""
@@ -162,12 +177,14 @@ class Result:
 
     def drivers_of(self, row: int | None = None, **which: Any) -> "pd.DataFrame":
         """The drivers that cover one row, given by position, `key` or `values`."""
+        return as_frame(self.drivers_of_arrow(RowOptions.of({"row": row, **which})))
+
+    def drivers_of_arrow(self, row: RowOptions) -> pa.Table:
+        """Like `drivers_of`, but as an Arrow table."""
         drivers = self.arrow("FROM drivers")
         descriptions = [self._description(each) for each in drivers["subgroup_id"].to_pylist()]
-        holds = covering(
-            self._source("`drivers_of`"), descriptions, RowOptions.of({"row": row, **which})
-        )
-        return as_frame(drivers.filter(pa.array(holds, pa.bool_())))
+        holds = covering(self._source("`drivers_of`"), descriptions, row)
+        return drivers.filter(pa.array(holds, pa.bool_()))
 
     def outlying_aspects(
         self, row: int | Sequence[int] | None = None, **options: Any
@@ -266,6 +283,10 @@ class Result:
         from explanet.report.text import summary
 
         return summary(self)
+
+    @cached_property
+    def _table(self) -> Table | None:
+        return self._rows(self.run) if callable(self._rows) else self._rows
 
     @property
     def _ranker(self) -> Ranker:

@@ -28,7 +28,7 @@ def table_for(question: Question) -> AnswerTable:
 def answer(
     database: duckdb.DuckDBPyConnection, table: Table, question: Question
 ) -> tuple[pa.Table, list[str]]:
-    """The answers and their notes. They replace stored ones to the same question."""
+    """The answers, which are also stored, and their notes."""
     if isinstance(question, AspectOptions):
         records, notes = outlying_aspects(table, question)
     else:
@@ -37,6 +37,12 @@ def answer(
     found = pa.Table.from_pylist(
         records, database.sql(f"FROM {name} LIMIT 0").to_arrow_table().schema
     )
+    store(database, name, found)
+    return found, notes
+
+
+def store(database: duckdb.DuckDBPyConnection, name: AnswerTable, found: pa.Table) -> None:
+    """The answers replace stored ones to the same question."""
     database.register("asked", found)
     database.execute(
         f'DELETE FROM {name} AS old USING asked WHERE old."row" IS NOT DISTINCT FROM asked."row" '
@@ -44,7 +50,6 @@ def answer(
     ).fetchall()
     database.unregister("asked")
     insert(database, name, found)
-    return found, notes
 
 
 def covering(table: Table, descriptions: Sequence[Description], row: RowOptions) -> list[bool]:

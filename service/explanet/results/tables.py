@@ -1,4 +1,4 @@
-"""Creating a result's tables, and filling the ones that describe the run and its subgroups."""
+"""Filling the tables that describe a run and its subgroups."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,35 +11,11 @@ from explanet.covers.population import Population
 from explanet.model.description import Condition, Description, Term
 from explanet.model.options import ExplainOptions
 from explanet.model.progress import report
-from explanet.model.sql import identifier, query
-from explanet.model.table import Table, new_database
+from explanet.model.table import Table
 from explanet.model.version import VERSION
 from explanet.network.ranking import Ranker
+from explanet.results.schema import insert
 from explanet.sources import fingerprint
-
-FORMAT_VERSION = 1
-
-
-def empty_result() -> duckdb.DuckDBPyConnection:
-    database = new_database()
-    views = query("result_views").format(removals=query("removals"))
-    mark = f"INSERT INTO explanet_format VALUES ({FORMAT_VERSION})"
-    database.execute(f"BEGIN; {query('result_tables')} {views} {mark}; COMMIT")
-    return database
-
-
-def describe_views(database: duckdb.DuckDBPyConnection) -> None:
-    """A view's column gets the comment of the column that it passes on."""
-    for (statement,) in database.execute(query("inherited_comments")).fetchall():
-        database.execute(statement)
-
-
-def insert(database: duckdb.DuckDBPyConnection, name: str, rows: pa.Table) -> None:
-    """Append rows, matching columns by name."""
-    if len(rows):
-        database.register("new_rows", rows)
-        database.execute(f"INSERT INTO {identifier(name)} BY NAME FROM new_rows").fetchall()
-        database.unregister("new_rows")
 
 
 def now() -> datetime:

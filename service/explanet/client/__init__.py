@@ -1,0 +1,1 @@
+"""The Python client: a workspace's verbs, carried out by a server."""

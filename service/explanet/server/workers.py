@@ -1,0 +1,62 @@
+"""Run what callers ask for in other processes, which can be held to a time and a size.
+
+DuckDB's own limits miss some work, such as one enormous string. The system's do not.
+"""
+
+import os
+import resource
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import TypeVar
+
+from anyio import BrokenWorkerProcess, CapacityLimiter, to_process
+
+from explanet.model.errors import BusyError, LimitError
+
+Outcome = TypeVar("Outcome")
+
+_MOST_WAITING = 200
+# Time for DuckDB to stop by itself, which spares starting a new process.
+_GRACE_SECONDS = 1.0
+
+
+class Workers:
+    def __init__(self, at_once: int, memory_bytes: int) -> None:
+        self._limiter, self._memory_bytes = CapacityLimiter(at_once), memory_bytes
+
+    async def run(self, work: Callable[[], Outcome], seconds: float) -> Outcome:
+        if self._limiter.statistics().tasks_waiting >= _MOST_WAITING:
+            raise BusyError("Too many queries are waiting. Try again shortly.")
+        async with self._limiter:
+            began = monotonic()
+            try:
+                return await to_process.run_sync(
+                    _confined,
+                    *(work, seconds + _GRACE_SECONDS, self._memory_bytes),
+                    cancellable=True,
+                    limiter=CapacityLimiter(1),
+                )
+            except (BrokenWorkerProcess, MemoryError):
+                if monotonic() - began > seconds:
+                    raise LimitError(f"It took longer than its limit of {seconds:g} s.") from None
+                raise LimitError("It needs more memory than it may have.") from None
+
+
+def machine_memory() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def _confined(work: Callable[[], Outcome], seconds: float, memory_bytes: int) -> Outcome:
+    """Unhandled, the alarm ends the process, whatever it is in the middle of."""
+    before, usage = resource.getrlimit(resource.RLIMIT_DATA), Path("/proc/self/statm")
+    if usage.exists() and before[1] == resource.RLIM_INFINITY:
+        in_use = int(usage.read_text().split()[5]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_DATA, (in_use + memory_bytes, before[1]))
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return work()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        resource.setrlimit(resource.RLIMIT_DATA, before)

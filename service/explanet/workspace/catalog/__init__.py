@@ -1,0 +1,1 @@
+"""The workspace's own records, in SQLite: definitions, jobs and tokens."""
