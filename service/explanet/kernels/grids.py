@@ -43,3 +43,22 @@ def gather(
                 total += across[row, i] * down[row, j] * line
         readings[row] = total
     return readings
+
+
+@kernel
+def blur(grid: Floats, taps: Floats) -> Floats:
+    """Blur along the first axis, where `taps[j]` weighs a node j away, and swap the two axes.
+
+    A matrix product would do, but BLAS's threads crawl when other work shares the cores.
+    """
+    nodes, rest = grid.shape
+    blurred, line = np.empty((rest, nodes)), np.empty(rest)
+    for node in range(nodes):
+        line[:] = 0.0
+        for other in range(max(node - len(taps) + 1, 0), min(node + len(taps), nodes)):
+            tap = taps[abs(other - node)]
+            for i in range(rest):
+                line[i] += tap * grid[other, i]
+        for i in range(rest):
+            blurred[i, node] = line[i]
+    return blurred

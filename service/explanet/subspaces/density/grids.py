@@ -4,19 +4,19 @@ The grids count a row as its own neighbour, which adds 1 to its density.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from math import exp, pi, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from explanet.kernels.densities import Floats, Indices
-from explanet.kernels.grids import gather, spread
+from explanet.kernels.grids import blur, gather, spread
 from explanet.subspaces.density.space import Space
 
 AXES = 3
 
 COARSE_SPACING, COARSE_NODES, BLUR_REACH = 0.7, 96, 6
+BLUR_TAPS = np.exp(-((COARSE_SPACING * np.arange(BLUR_REACH + 1)) ** 2))
 FINE_NODES = {1: 65_536, 2: 2_048, 3: 256}
 """Per axis, by the number of axes."""
 FINE_REACH = 6.0
@@ -72,8 +72,8 @@ class Grids:
         grid, firsts, weights = self._spread(axes, self._rows)
         blurred = grid
         for axis in axes:
-            # Each product also moves the blurred axis to the back.
-            blurred = blurred.reshape(axis.nodes, -1).T @ _blur(axis.nodes)
+            # Each pass also moves the blurred axis to the back.
+            blurred = blur(blurred.reshape(axis.nodes, -1), BLUR_TAPS)
         bounds = gather(blurred.reshape(grid.shape), self._rows, firsts, weights)
         return bounds + 1e-9 * len(bounds)  # for what lies past the blur's reach
 
@@ -136,9 +136,3 @@ def _fine_axis(places: Floats, mesh: Mesh) -> Axis:
     np.exp(weights, out=weights)
     weights *= sqrt(2 * mesh.spacing / sqrt(pi))
     return Axis(int(firsts.max()) + mesh.run, firsts.astype(np.intp), weights)
-
-
-@cache
-def _blur(nodes: int) -> Floats:
-    apart = np.abs(np.subtract.outer(np.arange(nodes), np.arange(nodes)))
-    return np.where(apart <= BLUR_REACH, np.exp(-((COARSE_SPACING * apart) ** 2)), 0.0)
