@@ -16,7 +16,7 @@ from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 
 _KEY = "explanet"
-# Each thread holds a whole row group in memory.
+# A whole row group is held in memory.
 _GROUP_ROWS, _GROUP_CELLS = 122_880, 5_000_000
 # Parquet would round these, or refuse some of their values.
 _STORED_AS_TEXT = ("bignum", "bit", "hugeint", "interval", "time with time zone", "uhugeint")
@@ -59,10 +59,13 @@ def write_snapshot(table: Table, file: Path) -> None:
     stored = {column: _stored(column_type) for column, column_type in table.types.items()}
     try:
         create_private(file)
+        # To keep the order, threads hold finished rows back, and may so hold most of the table.
+        table.database.execute("SET threads = 1")
         table.database.execute(
             f"COPY (SELECT {_cast_sql(stored)} FROM source) TO {literal(str(file.absolute()))} "
             f"({', '.join(_copy_options(table))})"
         )
+        table.database.execute("RESET threads")
         with file.open("rb+") as written:
             os.fsync(written.fileno())
     except BaseException:

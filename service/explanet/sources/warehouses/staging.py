@@ -98,7 +98,6 @@ def settle(
     database: duckdb.DuckDBPyConnection, staged: Staged, staging: Path, snapshot: Path, name: str
 ) -> Table:
     """Write the snapshot with each column in its own type, and open it."""
-    database.execute("SET enable_external_file_cache = false")  # It would keep the whole file.
     database.execute(f"CREATE VIEW staged AS FROM {parquet_sql(staging)}")
     notes = register(database, "named", pa.table([[]] * len(staged.names), staged.names))
     columns = {
