@@ -52,8 +52,9 @@ def test_the_network_gathers_subgroups_round_their_driver_and_a_click_selects(op
     for node, driver in drawn.items():
         assert min(drivers, key=lambda each: abs(at[each] - at[node])) == driver
 
-    page.locator(".canvas").click(position=places[drawn.index[-1]])
+    page.locator(".stage").click(position=places[drawn.index[-1]])
     expect(page.locator(".detail h2")).to_have_text(subgroups.description[drawn.index[-1]])
+    assert places.items() <= node_places(page).items()
     page.get_by_label("Per group").select_option("150")
     assert len(node_places(page)) > len(places)
 
@@ -119,6 +120,20 @@ def test_it_works_by_keyboard_at_phone_width(open_report, result):
     assert overflow(page) == 0
 
 
+def test_a_finger_on_the_network_scrolls_the_page(open_report, result):
+    page = open_report(result, width=390, has_touch=True, is_mobile=True)
+    node_places(page)
+    page.locator(".stage").evaluate("(stage) => stage.scrollIntoView()")
+    start = page.locator(".cloud").first.bounding_box()
+    screen, title = page.context.new_cdp_session(page), page.locator(".network h2")
+    expect(title).not_to_be_in_viewport()
+    for step in range(20):
+        point = {"x": start["x"] + 100, "y": start["y"] + 100 + 25 * step}
+        kind = "touchMove" if step else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    expect(title).to_be_in_viewport()
+
+
 def test_nothing_stands_out(open_report):
     noise = base_table().assign(y=np.random.default_rng(3).normal(size=600))
     page = open_report(explanet.explain(noise, target="y"))
@@ -169,7 +184,7 @@ def marked_up():
 def test_markup_shows_as_text(open_report):
     page = open_report(marked_up())
     page.locator(".tab", has_text=MARKUP[0]).first.click()
-    page.locator(".canvas").hover(position=next(iter(node_places(page).values())))
+    page.locator(".stage").hover(position=next(iter(node_places(page).values())))
     expect(page.locator("h1")).to_contain_text(MARKUP[2])
     expect(page).to_have_title(f"{MARKUP[2]} · explanet")
     for part in ".drivers", ".stage", ".tip", ".subgroups", ".detail h2", ".sql":

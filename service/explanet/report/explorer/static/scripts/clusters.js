@@ -19,10 +19,11 @@ export function gather(nodes) {
   return [...clusters.values()].filter(({ hub, members }) => hub || members.length);
 }
 
-/** A cluster's first members and any that is `wanted`, the best explained first. */
+/** A cluster's first members, the best explained first. Any others that are `wanted` follow. */
 export function drawnMembers({ members }, most, wanted) {
-  const drawn = members.filter(({ node }, index) => index < most || wanted.has(node));
-  return drawn.sort((a, b) => (b.edge?.explained_away ?? 0) - (a.edge?.explained_away ?? 0));
+  const share = ({ edge }) => edge?.explained_away ?? 0;
+  const first = members.slice(0, most).sort((a, b) => share(b) - share(a));
+  return [...first, ...members.slice(most).filter(({ node }) => wanted.has(node))];
 }
 
 /** The strongest edges from a drawn subgroup to a hub that is not its own. */
@@ -46,9 +47,10 @@ export function crossEdges(hubs, members) {
   ];
 }
 
-/** The place of the `index`th of `total` members in a ring, as seeds lie in a sunflower. */
+/** The place of the `index`th of `total` members in a ring, as in a sunflower. Extras lie on the rim. */
 export function sunflower(index, total, inner, outer) {
-  const radius = Math.sqrt(inner ** 2 + ((outer ** 2 - inner ** 2) * (index + 0.5)) / total);
+  const share = Math.min(1, (index + 0.5) / total);
+  const radius = Math.sqrt(inner ** 2 + (outer ** 2 - inner ** 2) * share);
   const angle = index * Math.PI * (3 - Math.sqrt(5)) - 1;
   return { x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
 }

@@ -35,6 +35,7 @@ export function detailView(model) {
 
   panel.addEventListener("keydown", (event) => event.key === "Escape" && close());
   model.onSelect((node) => {
+    if (!panel.clientWidth) trail.length = 0;
     if (!panel.contains(document.activeElement)) opener = document.activeElement;
     show(node);
     panel.classList.add("open");
@@ -62,8 +63,8 @@ function subgroupParts(model, node) {
   const byDrivers = node.explainers.filter((edge) => edge.explainer.driver_rank);
   const byOthers = node.explainers.filter((edge) => !edge.explainer.driver_rank);
   const explainers = [
-    edges("Drivers that explain it", byDrivers, "explainer"),
-    edges("Other subgroups that explain it", byOthers, "explainer"),
+    edges("How far drivers explain it", byDrivers, "explainer"),
+    edges("How far others explain it", byOthers, "explainer"),
   ];
   const explained = edges("What it explains", tellingFirst(model, node), "explained");
   const hasEdges = node.explainers.length + node.explains.length > 0;

@@ -42,7 +42,8 @@ export function chooser(label, choices, onChoice) {
 }
 
 /** The first few items of a list, and a button for more. */
-export function growingList(items, view, first) {
+export function growingList(items, view, few) {
+  const first = items.length > few + 1 ? few : items.length;
   const list = el("ul.plain", items.slice(0, first).map(view));
   const label = () => `Show more (${(items.length - list.children.length).toLocaleString("en")})`;
   const more = button(

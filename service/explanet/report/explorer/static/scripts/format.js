@@ -52,5 +52,5 @@ export function relative(iso) {
   const units = { day: 86400, hour: 3600, minute: 60 };
   const unit = Object.keys(units).find((each) => Math.abs(seconds) >= units[each]);
   if (!unit) return seconds > 1 ? "within a minute" : "just now";
-  return new Intl.RelativeTimeFormat("en").format(Math.trunc(seconds / units[unit]), unit);
+  return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / units[unit]), unit);
 }

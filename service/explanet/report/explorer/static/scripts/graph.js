@@ -1,6 +1,5 @@
 // Draws placed nodes and their edges with Cytoscape.
-import { el, fill, themeColour } from "./dom.js";
-import { counted } from "./format.js";
+import { themeColour } from "./dom.js";
 
 function graphStyle() {
   const [ink, paper, line] = ["ink", "card", "edge"].map(themeColour);
@@ -35,7 +34,7 @@ function graphStyle() {
     edge: {
       width: "mapData(share, 0, 1, 0.3, 1.8)",
       opacity: 0.55,
-      events: "no",
+
       ...coloured(line),
     },
     "edge.cross": {
@@ -51,36 +50,7 @@ function graphStyle() {
 
 /** Its `draw` takes a map from subgroup to position, and one from edge to whether it is a spoke. */
 export function graphIn(container, model, scales) {
-  // The page scrolls; the graph neither pans nor zooms.
-  const graph = cytoscape({
-    container,
-    userPanningEnabled: false,
-    userZoomingEnabled: false,
-    boxSelectionEnabled: false,
-    autoungrabify: true,
-    autounselectify: true,
-  });
-  const tip = el(".tip", { hidden: true });
-  container.after(tip);
-  const subgroupOf = (event) => model.byId.get(Number(event.target.id()));
-  graph.on("tap", "node", (event) => model.select(subgroupOf(event)));
-  graph.on("mouseover", "node", (event) => {
-    const node = subgroupOf(event);
-    const { x, y } = event.target.position();
-    fill(tip, el("b", node.description), `${counted(node.size, "row")}, ${model.mean(node.mean)}`);
-    tip.hidden = false;
-    const left = Math.min(x - tip.offsetWidth / 2, container.clientWidth - tip.offsetWidth);
-    Object.assign(tip.style, { left: `${Math.max(0, left)}px`, top: `${y + 22}px` });
-    container.style.cursor = "pointer";
-  });
-  const hideTip = () => {
-    tip.hidden = true;
-    container.style.cursor = "";
-  };
-  graph.on("mouseout", "node", hideTip);
-
-  // Cytoscape does not notice when what lies above it on the page grows.
-  container.addEventListener("pointerenter", () => graph.resize());
+  const graph = cytoscape({ container });
 
   const draw = (placed, edges, zoom) => {
     const nodeElement = ([node, position]) => {
@@ -107,7 +77,7 @@ export function graphIn(container, model, scales) {
         edge.explained === model.selected || (!isSpoke && edge.explainer === model.selected);
       return { data, classes: [isSpoke ? "" : "cross", isChosen ? "chosen" : ""] };
     };
-    hideTip();
+
     graph.resize();
     graph.batch(() => {
       graph.elements().remove();

@@ -57,7 +57,7 @@ function changeItem(model, change) {
       isRenamed && ` (was ${change.previous_description})`,
       el(
         "small",
-        `effect ${effects} · ${shares} of rows · run ${change.run_id}, ${moment(change.finished_at)}`,
+        `effect ${change.effect == null ? "was " : ""}${effects} · ${shares} of rows · run ${change.run_id}, ${moment(change.finished_at)}`,
       ),
     ),
   );

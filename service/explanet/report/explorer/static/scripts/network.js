@@ -4,6 +4,7 @@ import { chooser, el, fill, growingList, section } from "./dom.js";
 import { count, counted } from "./format.js";
 import { graphIn } from "./graph.js";
 import { subgroupLink } from "./marks.js";
+import { pointAt } from "./pointing.js";
 import { legendItems, networkScales } from "./scales.js";
 
 const PER_CLOUD = [25, 60, 150];
@@ -25,6 +26,7 @@ export function networkView(model) {
   const stage = el(".stage", canvas, cells);
   const legend = el("p.key");
   const tally = el("span.muted", { role: "status" });
+  const placed = new Map();
   let most = PER_CLOUD[0];
   let graph;
 
@@ -37,7 +39,7 @@ export function networkView(model) {
     ]);
     const zoom = Math.sqrt(PER_CLOUD[0] / most);
     const origin = stage.getBoundingClientRect();
-    const placed = new Map();
+    placed.clear();
     const members = clusters.flatMap((cluster, index) => {
       const drawn = drawnMembers(cluster, most, wanted);
       const box = clouds[index].getBoundingClientRect();
@@ -46,7 +48,7 @@ export function networkView(model) {
       drawn.forEach(({ node }, turn) => {
         const { x, y } = sunflower(
           turn,
-          drawn.length,
+          Math.min(most, drawn.length),
           cluster.hub ? HUB_RADIUS : 0,
           Math.min(box.width, box.height) / 2 - 12,
         );
@@ -93,6 +95,7 @@ export function networkView(model) {
     graph?.destroy();
   }).observe(stage);
   model.onSelect(update);
+  pointAt(stage, placed, model);
   const isCrowded = clusters.some(({ members }) => members.length > most);
   const choices = PER_CLOUD.map((each) => [each, String(each)]);
   return section(
