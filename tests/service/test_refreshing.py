@@ -15,7 +15,7 @@ def test_only_a_change_of_rows_or_definition_recomputes(workspace, source):
     workspace.add("a", source, target="returned")
     assert workspace.refresh("a").status == "refreshed"
 
-    orders().sample(frac=1, random_state=1).to_parquet(source)
+    orders().sample(frac=1, random_state=1).to_parquet(source, index=False)
     assert workspace.refresh("a").status == "unchanged"
     workspace.add("a", source, target="returned", every="1h", replace=True)
     assert workspace.refresh("a").status == "unchanged"

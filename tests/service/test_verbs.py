@@ -145,7 +145,7 @@ def test_a_failed_refresh_raises_and_is_logged(service, name):
             explanet.PredicateError,
             "Cannot use",
         ),
-        (lambda s: s.result("orders").outlying_aspects(10**6), explanet.OptionError, "2,000"),
+        (lambda s: s.result("orders").outlying_aspects(10**6), explanet.OptionError, "0 to 1,999"),
     ],
 )
 def test_errors_are_the_same(service, call, error, words):

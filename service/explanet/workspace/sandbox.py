@@ -51,10 +51,8 @@ def too_slow(seconds: float) -> LimitError:
 
 def _check_statement(statements: list[duckdb.Statement]) -> None:
     """This only gives a clearer answer. The guard is the database's settings."""
-    # A PIVOT expands into several statements, of which only one has text.
-    written = sum(bool(each.query.strip()) for each in statements)
-    if not statements or statements[-1].type not in _READING or written > 1:
-        raise ResultError("Give one query that only reads, such as a SELECT.")
+    if not statements or statements[-1].type not in _READING:
+        raise ResultError("Give a query that only reads, such as a SELECT.")
 
 
 def _locked_database(files: Mapping[str, Path], limits: Limits) -> duckdb.DuckDBPyConnection:
