@@ -6,6 +6,8 @@ import pytest
 
 from tests.postgres import find_programs, running_cluster
 
+pytest.register_assert_rewrite("tests.large", "tests.tables")
+
 
 @pytest.fixture(scope="session")
 def postgres_cluster():

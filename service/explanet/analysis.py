@@ -64,9 +64,7 @@ def explain_table(table: Table, options: ExplainOptions) -> Result:
     sums = write_edges(database, population, nodes, options.engine)
     figures = measures(metric, nodes, sums.sizes, sums.totals, sums.means)
     figures["sd"] = nullable(sums.standard_deviations)
-    figures["p_value"] = nullable(
-        p_values(metric, population.units, sums.sizes, sums.totals, candidates.costs)
-    )
+    figures["p_value"] = nullable(p_values(population, sums.sizes, sums.totals, candidates.costs))
     tables.write_subgroups(database, nodes, figures, candidates.aliases)
     driver_ids = [nodes.index(rule.description) + 1 for rule in drivers.rules]
     tables.write_drivers(database, driver_ids, drivers.figures)

@@ -203,7 +203,7 @@ def test_a_sample_finds_the_driver_whatever_the_order_of_the_rows(
     table["y"] = table.y > 3 if is_rare_event else table.y
     result = explanet.explain(table, "y", **options)
     assert result.drivers.description.tolist() == ["plan = 'max'"]
-    assert "chosen on 3,000 of the rows" in result.notes[-1]
+    assert "chosen on a sample of 3,0" in result.notes[-1]
     assert_predicates_select_the_scored_rows(result, table)
     shuffled = explanet.explain(table.sample(frac=1, random_state=0), "y", **options)
     pd.testing.assert_frame_equal(shuffled.drivers, result.drivers)

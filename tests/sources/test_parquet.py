@@ -30,6 +30,15 @@ def test_a_large_file_is_read_in_place_from_any_directory(read, tmp_path, monkey
     assert database.sql("FROM source").fetchall() == [(1,)]
 
 
+def test_the_row_labels_of_a_filtered_frame_are_no_column(read, tmp_path):
+    frame = pd.DataFrame({"n": [5, 6, 7, 8]})
+    frame.iloc[[3, 0, 1]].to_parquet(tmp_path / "a.parquet")
+    frame[2:3].to_parquet(tmp_path / "b.parquet")
+    table = read(tmp_path / "*.parquet").table
+    assert table.database.sql("FROM source").fetchall() == [(8,), (5,), (6,), (7,)]
+    assert not table.notes
+
+
 def test_categories_and_zones(read, tmp_path):
     columns = {
         "size": pd.Categorical(["L"], ["S", "L"], ordered=True),

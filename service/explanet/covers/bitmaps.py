@@ -1,17 +1,19 @@
 """Covers: DuckDB evaluates each distinct condition once, and its answers arrive as bitmaps."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from explanet.covers.population import Population
+from explanet.covers.selection import Addable, Columns
 from explanet.kernels.bitmaps import cover_hashes, cover_sizes, cover_sums
 from explanet.model.description import Description
-from explanet.model.metric import Floats, Integers
-from explanet.model.progress import report
+from explanet.model.metric import Floats, Integers, Scale
 
 Bitmaps = NDArray[np.uint64]
 
@@ -25,18 +27,35 @@ class Covers(NamedTuple):
     values: Floats
 
 
-def covers_by_partition(
-    population: Population, descriptions: Sequence[Description], step: str
-) -> Iterator[Covers]:
-    tests, members = distinct_tests(descriptions)
-    done = 0
-    for target, *answers in population.partitions([population.target.sql, *tests]):
-        report(step, done / population.rows)
-        values = target.to_numpy()
-        yield Covers(
-            as_bitmaps(answers, len(values)), members, population.scale.units(values), values
-        )
-        done += len(values)
+@dataclass(frozen=True)
+class CoverReader:
+    """The expressions that give some subgroups' covers, and the way from their answers to those."""
+
+    expressions: list[str]
+    members: NDArray[np.int32]
+    scale: Scale
+
+    @classmethod
+    def of(cls, population: Population, descriptions: Sequence[Description]) -> Self:
+        tests, members = distinct_tests(descriptions)
+        return cls([population.target.sql, *tests], members, population.scale)
+
+    def covers(self, columns: Columns) -> Covers:
+        values = columns[0].to_numpy()
+        bitmaps = as_bitmaps(columns[1:], len(values))
+        return Covers(bitmaps, self.members, self.scale.units(values), values)
+
+
+def total_over_covers(
+    population: Population,
+    descriptions: Sequence[Description],
+    measure: Callable[[Covers], Addable],
+    step: str,
+) -> Addable:
+    reader = CoverReader.of(population, descriptions)
+    return population.total(
+        reader.expressions, lambda columns: measure(reader.covers(columns)), step, are_tests=True
+    )
 
 
 def distinct_tests(descriptions: Sequence[Description]) -> tuple[list[str], NDArray[np.int32]]:
@@ -67,18 +86,21 @@ def cover_totals(
     population: Population, descriptions: Sequence[Description]
 ) -> tuple[Integers, Integers]:
     """Each subgroup's size and its sum of units."""
-    sizes, totals = np.zeros((2, len(descriptions)), np.int64)
-    for covers in covers_by_partition(population, descriptions, "Measuring subgroups"):
-        sizes += cover_sizes(covers.conditions, covers.members)
-        totals += cover_sums(covers.conditions, covers.members, covers.units)
+    sizes, totals = total_over_covers(population, descriptions, sizes_and_totals, "Measuring")
     return sizes, totals
+
+
+def sizes_and_totals(covers: Covers) -> Integers:
+    conditions, members, units, _ = covers
+    return np.array([cover_sizes(conditions, members), cover_sums(conditions, members, units)])
 
 
 def cover_digests(population: Population, descriptions: Sequence[Description]) -> list[int]:
     """A hash of each cover: equal exactly when two descriptions select the same rows."""
-    digests = np.zeros(len(descriptions), np.uint64)
-    if descriptions:
-        partitions = covers_by_partition(population, descriptions, "Comparing covers")
-        for number, covers in enumerate(partitions):
-            digests += cover_hashes(covers.conditions, covers.members, number)
-    return list(digests.tolist())
+    if not descriptions:
+        return []
+    return list(total_over_covers(population, descriptions, _hashes, "Comparing covers").tolist())
+
+
+def _hashes(covers: Covers) -> NDArray[np.uint64]:
+    return cover_hashes(covers.conditions, covers.members, salt=secrets.randbits(64))

@@ -1,12 +1,9 @@
 """A few wild values of the target, such as typing errors and sentinels, must not steer a search."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from explanet.covers.population import Population
 from explanet.model.errors import counted
-from explanet.model.metric import Scale
 
 _MOST_EXTREMES = 10
 _GAP = 10
@@ -20,15 +17,19 @@ def tame(population: Population, min_size: int) -> tuple[Population, list[str]]:
     most = min(_MOST_EXTREMES, max(min_size - 1, 1), population.rows // 20)
     if population.target.positive or not most:
         return population, []
-    values = population.values
-    distances = np.abs(values - population.median)
-    farthest = np.sort(np.partition(distances, -most - 1)[-most - 1 :])[::-1]
+    seen = population.distribution
+    median = seen.median
+    values = np.where(seen.lows < median, seen.lows, seen.highs)
+    distances = np.abs(values - median)
+    outermost = np.argsort(-distances, kind="stable")[: most + 1]
+    farthest = np.repeat(distances[outermost], np.minimum(seen.counts[outermost], most + 1))
+    farthest = farthest[: most + 1]
     gaps = np.flatnonzero((farthest[:-1] > _GAP * farthest[1:]) & (farthest[1:] > 0))
     if not len(gaps):
         return population, []
     count = int(gaps[-1]) + 1
-    usual = values[distances <= farthest[count]]
-    low, high = float(usual.min()), float(usual.max())
+    is_usual = distances <= farthest[count]
+    low, high = float(seen.lows[is_usual][0]), float(seen.highs[is_usual][-1])
     if low == high:
         return population, []
     wildest = values[distances == farthest[0]].max()
@@ -37,5 +38,4 @@ def tame(population: Population, min_size: int) -> tuple[Population, list[str]]:
         f"{wildest:,.12g}, while all other values lie between {low:,.4g} and {high:,.4g}. "
         "The search and the effects cap it there; means and edges use it as it is."
     )
-    capped = np.clip(values, low, high)
-    return replace(population, values=capped, scale=Scale.of(capped, population.scale.sign)), [note]
+    return population.capped(low, high), [note]

@@ -1,15 +1,16 @@
 """The rows under study: those that meet `where` and have a target."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from explanet.covers.selection import Selection
+from explanet.covers.tallies import Distribution
 from explanet.covers.target import Target, classes_notes, read_target, unknown_answers
 from explanet.model.description import Condition, Description, Field, Operator
 from explanet.model.errors import ColumnError, SourceError, counted, listing
-from explanet.model.metric import Floats, Integers, Metric, Scale
+from explanet.model.metric import Metric, Scale, Term
 from explanet.model.options import MetricOptions
 from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
@@ -22,22 +23,20 @@ _LARGEST_TARGET = 1e120
 @dataclass(frozen=True, eq=False)
 class Population(Selection):
     target: Target
-    values: Floats
-    scale: Scale
+    distribution: Distribution
+    """Of the target."""
+    metric: Metric
     is_centred: bool
     notes: list[str]
 
-    @cached_property
-    def units(self) -> Integers:
-        return self.scale.units(self.values)
+    @property
+    def scale(self) -> Scale:
+        return self.metric.scale
 
-    @cached_property
-    def median(self) -> float:
-        return float(np.median(self.values))
-
-    @cached_property
-    def metric(self) -> Metric:
-        return Metric.of(self.scale, self.units)
+    def capped(self, low: float, high: float) -> Self:
+        """The same rows, with the target's units going no further than these two values."""
+        metric = _metric(self, self.target, self.distribution, low, high, self.scale.sign)
+        return replace(self, metric=metric)
 
     @property
     def origin(self) -> float:
@@ -53,16 +52,16 @@ def select_population(table: Table, options: MetricOptions) -> Population:
         from explanet.covers.parsing import parse_description
 
         where = parse_description(options.where, table)
-    present, notes = _present(
+    present, rows, notes = _present(
         table, column, where, unknown_answers(table, column, options.positive)
     )
     predicate = Description([*where.terms, *present]).sql
     target, target_notes = read_target(table, column, options.positive, predicate)
 
-    with table.scanning():
-        selected = f"SELECT {target.sql} FROM (FROM source WHERE {predicate})"
-        values = table.database.sql(selected).to_arrow_table()[0].to_numpy()
-    infinite, low, high = int(np.isinf(values).sum()), values.min(), values.max()
+    selection = Selection(table, predicate, rows)
+    seen = selection.sum_up([target.sql], Distribution, "Reading the target")
+    low, high = float(seen.lows[0]), float(seen.highs[-1])
+    infinite = int(seen.counts[np.isinf(seen.lows) | np.isinf(seen.highs)].sum())
     if infinite:
         raise ColumnError(
             f'The target "{column}" is infinite in {counted(infinite, "row")}. Mend the values, '
@@ -75,50 +74,61 @@ def select_population(table: Table, options: MetricOptions) -> Population:
             f'The target "{column}" runs from {low:g} to {high:g}. Rescale it: its values must be '
             f"within {_LARGEST_TARGET:g} of zero and differ by at least {1 / _LARGEST_TARGET:g}."
         )
-    scale = Scale.of(values, sign=1 if options.direction == "high" else -1)
-    is_centred = options.preset != "paper"
+    metric = _metric(selection, target, seen, low, high, 1 if options.direction == "high" else -1)
+    notes = [*table.notes, *notes, *target_notes, *classes_notes(target, seen)]
     return Population(
-        table,
-        predicate,
-        len(values),
-        target,
-        values,
-        scale,
-        is_centred,
-        [*table.notes, *notes, *target_notes, *classes_notes(target, values)],
+        table, predicate, rows, target, seen, metric, options.preset != "paper", notes
     )
+
+
+def _metric(
+    rows: Selection, target: Target, seen: Distribution, low: float, high: float, sign: int
+) -> Metric:
+    """The counts of the values spare two passes over the rows, as long as they are exact."""
+    if seen.is_exact:
+        scale = Scale.of(seen.lows[(seen.lows >= low) & (seen.lows <= high)], rows.rows, sign)
+        units = scale.units(seen.lows)
+        return Metric.summed(scale, rows.rows, lambda term: int(term(units) @ seen.counts))
+    scale = Scale.spanning(low, high, rows.rows, sign)
+
+    def add_up(term: Term) -> int:
+        return rows.total(
+            [target.sql], lambda part: int(term(scale.units(part[0].to_numpy())).sum())
+        )
+
+    return Metric.summed(scale, rows.rows, add_up)
 
 
 def _present(
     table: Table, column: str, where: Description, unknown: list[str]
-) -> tuple[list[Condition], list[str]]:
-    """The condition that leaves out missing targets, if there are any, and notes on lost rows."""
+) -> tuple[list[Condition], int, list[str]]:
+    """Any condition that leaves out missing targets, the rows left, and notes on lost ones."""
     name = identifier(column)
     is_nan = f"isnan({name})" if kind_of(table.types[column]) == "float" else "FALSE"
     is_null = f"{name} IS NULL"
     if unknown:
         is_null = f"({is_null} OR {name} IN ({', '.join(map(literal, unknown))}))"
-    with table.scanning():
-        [(everything, chosen, nulls, nans)] = table.database.execute(
-            f"SELECT count(*), count(*) FILTER ({where.sql}), "
-            f"count(*) FILTER ({where.sql} AND {is_null}), "
-            f"count(*) FILTER ({where.sql} AND {is_nan}) FROM source"
-        ).fetchall()
+    counts = table.answers(
+        f"SELECT count(*), count(*) FILTER ({where.sql}), "
+        f"count(*) FILTER ({where.sql} AND {is_null}), "
+        f"count(*) FILTER ({where.sql} AND {is_nan}) FROM source"
+    )
+    everything, chosen, nulls, nans = map(sum, zip(*counts, strict=True))
     if not everything:
         raise SourceError(f"There are no rows in {table.name}.")
     if not chosen:
         raise SourceError(f"No row of {table.name} meets the condition {where}.")
     if nulls + nans == chosen:
         raise ColumnError(f'The target "{column}" is missing in every row.')
-    notes = []
+    notes, rows = [], chosen - nulls - nans
     if chosen < everything:
         notes.append(f"Kept the {chosen:,} of {everything:,} rows where {where}.")
     if not nulls + nans:
-        return [], notes
+        return [], rows, notes
     left_out = f'Left out {counted(nulls + nans, "row")} where "{column}" is missing'
     if unknown:
         notes.append(f"{left_out} or {listing(unknown)}.")
         operator: Operator = "!=" if len(unknown) == 1 else "NOT IN"
-        return [Condition(Field(column), operator, tuple(unknown))], notes
+        return [Condition(Field(column), operator, tuple(unknown))], rows, notes
     notes.append(f"{left_out}.")
-    return [Condition(Field(column, has_nan=nans > 0), "IS NOT NULL")], notes
+    return [Condition(Field(column, has_nan=nans > 0), "IS NOT NULL")], rows, notes

@@ -1,13 +1,14 @@
 """The target column as a number: itself, or 1 where it holds the positive value."""
 
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
+from explanet.covers.tallies import Distribution
 from explanet.model.description import Condition, Field
 from explanet.model.errors import ColumnError, listing
-from explanet.model.metric import Floats
 from explanet.model.missing import means_missing
 from explanet.model.sql import Value, identifier
 from explanet.model.table import Table
@@ -48,15 +49,18 @@ def read_target(
         )
     if kind in NUMBERS and positive is None:
         other = f"SELECT 1 FROM source WHERE {population} AND {name} NOT IN (0, 1) LIMIT 1"
-        if table.database.execute(other).fetchall():
+        if table.answers(other):
             return Target(column), []
 
     value_sql = f"CAST({name} AS VARCHAR)" if kind == "text" else name
     commonest_first = (
-        f"SELECT {value_sql} FROM source WHERE {population} "
+        f"SELECT {value_sql}, count(*) FROM source WHERE {population} "
         f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {_VALUES_LISTED}"
     )
-    values = [value for (value,) in table.database.execute(commonest_first).fetchall()]
+    counts: Counter[Value] = Counter()
+    for value, count in sorted(table.answers(commonest_first)):
+        counts[value] += count
+    values = [value for value, _ in counts.most_common(_VALUES_LISTED)]
     chosen = _yes_values(column, values) if positive is None else _named(column, positive, values)
     condition = Condition(Field(column), "=" if len(chosen) == 1 else "IN", tuple(sorted(chosen)))
     others = [value for value in values if value not in chosen]
@@ -81,21 +85,18 @@ def unknown_answers(table: Table, column: str, positive: Value | None) -> list[s
         return []
     name = identifier(column)
     distinct = f"SELECT DISTINCT CAST({name} AS VARCHAR) FROM source WHERE {name} IS NOT NULL"
-    with table.scanning():
-        found = table.database.execute(f"{distinct} LIMIT {_VALUES_LISTED}").fetchall()
+    found = set(table.answers(f"{distinct} LIMIT {_VALUES_LISTED}"))
     answers = {_folded(text) for (text,) in found if not means_missing(text)}
     if not (answers <= _YES | _NO and answers & _YES and answers & _NO):
         return []
     return sorted(text for (text,) in found if means_missing(text))
 
 
-def classes_notes(target: Target, values: Floats) -> list[str]:
+def classes_notes(target: Target, seen: Distribution) -> list[str]:
     """A hint for a few whole numbers, whose mean says nothing if they only name classes."""
-    if target.positive or len(np.unique(values[:1_000])) > _MOST_CLASSES:
-        return []
-    distinct = np.unique(values)
-    is_few = len(distinct) <= min(_MOST_CLASSES, len(values) / _ROWS_PER_CLASS)
-    if not is_few or np.any(distinct != np.rint(distinct)):
+    distinct = seen.lows
+    is_few = len(distinct) <= min(_MOST_CLASSES, seen.counts.sum() / _ROWS_PER_CLASS)
+    if target.positive or not is_few or np.any(distinct != np.rint(distinct)):
         return []
     shown = ", ".join(f"{each:.15g}" for each in distinct)
     return [

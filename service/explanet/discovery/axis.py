@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, cast
+from typing import Self, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from explanet.covers.tallies import Values
+from explanet.discovery.decoding import as_levels, present_values, spread
 from explanet.discovery.thresholds import Clock, Cut, cut_between, edge_of_roundest, python_value
 from explanet.kernels.binning import equal_frequency_edges
 from explanet.model.description import Condition, Field, Operator
 from explanet.model.metric import Integers
 
-Values = NDArray[Any]
-
-# What Python can hold. Later and earlier moments, infinities included, join these two.
-_FIRST_MOMENT, _LAST_MOMENT = np.datetime64("0001-01-02"), np.datetime64("9999-12-31")
+# Up to here, comparing with every bin's start beats a binary search.
+_FEW_BINS = 32
 
 
 @dataclass(frozen=True)
@@ -39,18 +39,6 @@ class Axis:
     """A run of bins is written with thresholds, not as a list of levels."""
     clock: Clock | None = None
 
-    @classmethod
-    def of(cls, field: Field, column: pa.ChunkedArray) -> Self:
-        """One bin per distinct value, in ascending order."""
-        values, indices = _decode(column)
-        if indices is None:
-            distinct, counts = np.unique(values, return_counts=True)
-        else:
-            used = np.bincount(indices, minlength=len(values) + 1)[:-1]
-            order = np.flatnonzero(used)[pc.sort_indices(pa.array(values[used > 0])).to_numpy()]
-            distinct, counts = values[order], used[order]
-        return cls(field, distinct, distinct, counts, column.null_count, clock=_clock(column.type))
-
     @property
     def named(self) -> int:
         return len(self.counts)
@@ -63,6 +51,11 @@ class Axis:
     @property
     def width(self) -> int:
         return self.present + (self.missing > 0)
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether some bin holds several values."""
+        return self.lows is not self.highs and not np.array_equal(self.lows, self.highs)
 
     @property
     def sizes(self) -> Integers:
@@ -103,17 +96,17 @@ class Axis:
         commonest = np.sort(np.argsort(-self.counts, kind="stable")[:most])
         return self.with_levels(commonest[self.counts[commonest] >= min_size])
 
-    def bins_of(self, column: pa.ChunkedArray) -> Integers:
+    def bins_of(self, column: pa.Array) -> NDArray[np.integer]:
         """Each row's bin."""
-        values, indices = _decode(column)
-        bins = self._bins_of_values(values)
-        if indices is not None:
-            return cast(Integers, np.append(bins, self.present)[indices])
-        if not column.null_count:
-            return bins
-        with_missing = np.full(len(column), self.present)
-        with_missing[column.is_valid().to_numpy()] = bins
-        return with_missing
+        if not self.has_thresholds:
+            levels, indices = as_levels(column)
+            bins = np.append(self._bins_of_values(levels), self.present)
+            return bins.astype(np.min_scalar_type(self.width)).take(indices)
+        values, is_present = present_values(column)
+        starts = self.lows[1:]
+        if pa.types.is_decimal(column.type):
+            starts = present_values(pa.array(starts, column.type)).values
+        return spread(_count_reached(starts, values), is_present, self.present)
 
     def bins_holding(self, finer: "Axis") -> Integers:
         """For each bin of a finer axis of the same field, the bin here that holds it."""
@@ -159,7 +152,9 @@ class Axis:
             return np.searchsorted(self.lows[1:], values, side="right")
         if not (self.named and len(values)):
             return np.full(len(values), self.named)
-        places = pc.index_in(pa.array(values), pa.array(self.lows))
+        levels = pa.array(values)
+        is_decimal = pa.types.is_decimal(levels.type) and isinstance(values, pa.Array)
+        places = pc.index_in(levels, pa.array(self.lows, levels.type if is_decimal else None))
         return cast(Integers, places.fill_null(self.named).to_numpy())
 
     def _is_one_value(self, index: int) -> bool:
@@ -176,31 +171,10 @@ class Axis:
         return Condition(self.field, one if len(levels) == 1 else several, levels)
 
 
-def _decode(column: pa.ChunkedArray) -> tuple[Values, Integers | None]:
-    """The values that are not missing. Those that NumPy cannot hold come once each, with every
-    row's index into them; a missing row's index is one past the end."""
-    kind = column.type
-    if pa.types.is_time(kind):
-        microseconds = np.minimum(column.drop_null().cast(pa.int64()).to_numpy(), 86_399_999_999)
-        return microseconds.view("datetime64[us]"), None
-    if pa.types.is_temporal(kind):
-        moments = column.drop_null().to_numpy()
-        if moments.dtype != "datetime64[ns]":
-            moments = np.clip(moments, _FIRST_MOMENT, _LAST_MOMENT)
-        return moments.astype("datetime64[us]"), None
-    if pa.types.is_floating(kind):
-        return column.drop_null().to_numpy() + 0, None  # Adding zero turns -0.0 into 0.0.
-    if pa.types.is_primitive(kind):
-        return column.drop_null().to_numpy(), None
-    encoded = column.dictionary_encode().combine_chunks()
-    values = encoded.dictionary.to_numpy(zero_copy_only=False)
-    indices = encoded.indices
-    if indices.null_count:
-        indices = indices.cast(pa.int32()).fill_null(len(values))
-    return values, indices.to_numpy()
-
-
-def _clock(kind: pa.DataType) -> Clock | None:
-    if pa.types.is_timestamp(kind):
-        return "instant" if kind.tz else "timestamp"
-    return "date" if pa.types.is_date(kind) else "time" if pa.types.is_time(kind) else None
+def _count_reached(starts: Values, values: Values) -> NDArray[np.integer]:
+    if len(starts) > _FEW_BINS:
+        return np.searchsorted(starts, values, side="right")
+    reached = np.zeros(len(values), np.uint8)
+    for start in starts:
+        reached += (values >= start).view(np.uint8)
+    return reached

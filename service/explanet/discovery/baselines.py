@@ -1,13 +1,14 @@
 """Two earlier cures for redundant subgroups, which the paper compares its network with."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from explanet.covers.bitmaps import Covers, cover_totals, covers_by_partition
+from explanet.covers.bitmaps import Covers, cover_totals, sizes_and_totals, total_over_covers
 from explanet.covers.population import Population
-from explanet.kernels.bitmaps import conjunctions, cover_sizes, cover_sums
+from explanet.kernels.bitmaps import conjunctions
 from explanet.model.description import Description
 from explanet.model.errors import LimitError
 from explanet.model.metric import Floats, Integers
@@ -59,20 +60,14 @@ def greedy_wracc(
     """
     # The whole table comes last, so the remaining rows are summed like any other cover.
     everything = [*descriptions, Description()]
-    # One bit per row and condition is kept, which saves a pass over the table for each pick.
-    partitions = list(covers_by_partition(population, everything, "Covering the rows"))
     picks: list[int] = []
     while len(picks) < count:
-        sizes = np.sum([cover_sizes(each.conditions, each.members) for each in partitions], axis=0)
-        totals = np.sum(
-            [cover_sums(each.conditions, each.members, each.units) for each in partitions], axis=0
-        )
+        remaining = partial(_sums_without, picks)
+        sizes, totals = total_over_covers(population, everything, remaining, "Covering the rows")
         scores = _wracc_against_last(sizes, totals, population.metric.sd_units)
         if scores.max() <= 0:
             break
         picks.append(int(scores.argmax()))
-        for partition in partitions:
-            _remove_rows(partition, picks[-1])
     return picks
 
 
@@ -83,7 +78,7 @@ def _wracc_against_last(sizes: Integers, totals: Integers, sd_units: float) -> F
     return scores.round(_TIE_DECIMALS)
 
 
-def _remove_rows(partition: Covers, subgroup: int) -> None:
+def _sums_without(picks: list[int], covers: Covers) -> Integers:
     """Clearing a row from every condition clears it from every cover."""
-    conditions = partition.conditions
-    conditions &= ~conjunctions(conditions, partition.members[[subgroup]])
+    removed = np.bitwise_or.reduce(conjunctions(covers.conditions, covers.members[picks]))
+    return sizes_and_totals(covers._replace(conditions=covers.conditions & ~removed))

@@ -9,9 +9,9 @@ import numpy as np
 
 from explanet.covers.bitmaps import cover_digests, cover_totals
 from explanet.covers.population import Population
-from explanet.discovery.binned import BinnedRows, bin_rows
-from explanet.discovery.columns import profile_columns, skipped_notes
-from explanet.discovery.paper import paper_search
+from explanet.discovery.binned import Binning
+from explanet.discovery.columns import skipped_notes
+from explanet.discovery.paper import paper_profiles, paper_search
 from explanet.discovery.search import Findings, Plan, search
 from explanet.discovery.significance import Choices, SearchSpace
 from explanet.model.description import Description
@@ -43,10 +43,9 @@ def top_subgroups(
 ) -> tuple[list[Description], Integers, Integers, list[str]]:
     """The plain top-k by WRAcc: descriptions, sizes, totals and notes."""
     if options.preset == "paper":
-        profiles = list(profile_columns(population, population.target.column, options))
-        found = paper_search(profiles, population.units, population.metric, options, options.top)
-        return *found, skipped_notes(profiles)
-    rows, _, notes = bin_rows(population, options)
+        profiles = paper_profiles(population, options)
+        return *paper_search(population, profiles, options, options.top), skipped_notes(profiles)
+    rows, _, _, notes = Binning.of(population.holding(len(population.table.types)), options)
     findings = search(rows, Plan(options.depth, options.top, MINE_BUDGET, stop_at_budget=True))
     if findings.exact_depth < options.depth:
         raise LimitError(
@@ -57,14 +56,9 @@ def top_subgroups(
     return findings.descriptions(), findings.sizes, findings.totals, notes
 
 
-def earned(
-    population: Population,
-    rows: BinnedRows,
-    space: SearchSpace,
-    notes: list[str],
-    options: ExplainOptions,
-) -> Candidates:
+def earned(population: Population, binning: Binning, options: ExplainOptions) -> Candidates:
     """Subgroups whose every condition earns its place, one per cover."""
+    rows, space, notes = binning.rows, binning.space, [*binning.notes]
     cap, language = options.max_candidates, rows.language
     # A passenger condition could be any condition of the language, so the test allows for all.
     level = min(options.significance / max(len(language.table), 1), 0.4)
@@ -121,12 +115,9 @@ def _merge_equal_covers(
 
 
 def published(population: Population, options: ExplainOptions) -> Candidates:
-    cap, profiles = (
-        options.max_candidates,
-        list(profile_columns(population, population.target.column, options)),
-    )
-    found, _, _ = paper_search(profiles, population.units, population.metric, options, cap + 1)
-    choices = {axis.field: Choices.of(axis) for each in profiles for axis, _ in each.fields}
+    cap, profiles = options.max_candidates, paper_profiles(population, options)
+    found, _, _ = paper_search(population, profiles, options, cap + 1)
+    choices = {axis.field: Choices.of(axis) for each in profiles for axis in each.axes}
     space = SearchSpace(choices, options.depth)
     notes = skipped_notes(profiles) + ([_cap_note(cap)] if len(found) > cap else [])
     return Candidates(found[:cap], [space.cost(each) for each in found[:cap]], notes)

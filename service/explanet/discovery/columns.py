@@ -1,20 +1,18 @@
 """What each column is good for, judged by its type and its values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
-from explanet.covers.selection import Selection
+from explanet.covers.selection import PARTITION_ROWS, PARTITION_VALUES, Selection
 from explanet.discovery.axis import Axis
+from explanet.discovery.census import take_census
 from explanet.discovery.orders import natural_order
 from explanet.model.description import Field, Part
 from explanet.model.errors import ColumnError, counted, listing
 from explanet.model.metric import smallest_size
 from explanet.model.options import ColumnOptions, Role
-from explanet.model.progress import report
-from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
 from explanet.model.types import MOMENTS, NUMBERS, has_time_zone, is_named_like_codes, kind_of
 from explanet.sources.text_columns import written_as_text
@@ -27,8 +25,7 @@ _AS_TEXT = {
 }
 # Up to this many numbers or dates do well enough as levels.
 _FEW_LEVELS = 20
-# Columns are fetched in groups of about this many values.
-_FETCH_VALUES = 1 << 24
+_ALL_RARE = "too many values, all of them rare"
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Profile:
     column: str
     role: Role
     reason: str
-    fields: Sequence[tuple[Axis, pa.ChunkedArray]] = ()
+    axes: Sequence[Axis] = ()
 
 
 def chosen_columns(table: Table, target: str | None, options: ColumnOptions) -> list[str]:
@@ -52,22 +49,27 @@ def chosen_columns(table: Table, target: str | None, options: ColumnOptions) -> 
 
 
 def profile_columns(
-    rows: Selection, target: str | None, options: ColumnOptions
-) -> Iterator[Profile]:
-    """One column after another, so that only a few are in memory at once."""
+    rows: Selection, target: str | None, options: ColumnOptions, most_values: int | None = None
+) -> list[Profile]:
+    """Past `most_values` distinct ones, or about 130,000, a column's values share buckets."""
     table = rows.table
     roles = {table.column(name): role for name, role in options.roles.items()}
     columns = chosen_columns(table, target, options)
-    min_size = smallest_size(rows.rows, options.min_support)
-    together = max(1, _FETCH_VALUES // rows.rows)
+    min_size, profiles = smallest_size(rows.rows, options.min_support), []
+    together = PARTITION_VALUES // min(rows.rows, PARTITION_ROWS)
     for start in range(0, len(columns), together):
-        report("Profiling columns", start / len(columns))
         fields = {name: _fields(table, name) for name in columns[start : start + together]}
-        wanted = [_values_sql(table, field) for own in fields.values() for field in own]
-        fetched = iter(rows.fetch(wanted) if wanted else ())
+        everything = [field for own in fields.values() for field in own]
+        axes = take_census(rows, everything, most=most_values)
+        codes = [at for at, axis in enumerate(axes) if _needs_levels(table, axis, roles)]
+        recounted = take_census(rows, [everything[at] for at in codes], by_level=True)
+        for at, axis in zip(codes, recounted, strict=True):
+            axes[at] = axis
+        remaining = iter(axes)
         for column, own in fields.items():
-            measured = [_measure(field, next(fetched)) for field in own]
-            yield _profile(table, column, measured, roles.get(column), min_size)
+            measured = [next(remaining) for _ in own]
+            profiles.append(_profile(rows, column, measured, roles.get(column), min_size))
+    return profiles
 
 
 def skipped_notes(profiles: Sequence[Profile]) -> list[str]:
@@ -81,30 +83,14 @@ def skipped_notes(profiles: Sequence[Profile]) -> list[str]:
     return [f"{verb} {listing(columns)}: {why}." for (verb, why), columns in by_reason.items()]
 
 
-def _values_sql(table: Table, field: Field) -> str:
-    """The field in a type that Arrow carries without loss."""
-    name, column_type = identifier(field.column), table.types[field.column]
-    if field.part:
-        return field.sql
-    if column_type.id == "uuid":
-        return f"CAST({name} AS VARCHAR)"
-    if column_type.id in ("timestamp_s", "timestamp_ms"):
-        return f"CAST({name} AS TIMESTAMP)"
-    if column_type.id.endswith("hugeint"):
-        largest = literal(10**38 - 1)
-        return f"CASE WHEN {name} > {largest} THEN {largest} ELSE {name} END"
-    return name
-
-
-def _measure(field: Field, column: pa.ChunkedArray) -> tuple[Axis, pa.ChunkedArray]:
-    """The field's distinct values, and the column with NaN as missing."""
-    if pa.types.is_floating(column.type):
-        values = column.to_numpy()
-        is_missing = np.isnan(values)
-        if np.count_nonzero(is_missing) > column.null_count:
-            field = replace(field, has_nan=True)
-            column = pa.chunked_array([pa.array(values, mask=is_missing)])
-    return Axis.of(field, column), column
+def _needs_levels(table: Table, axis: Axis, roles: dict[str, Role]) -> bool:
+    """Numbers that share buckets, but are to be told apart one by one."""
+    column = axis.field.column
+    if not axis.is_coarse or kind_of(table.types[column]) not in NUMBERS:
+        return False
+    if column in roles:
+        return roles[column] == "categorical"
+    return column in table.categories or (is_named_like_codes(column) and _is_whole(axis))
 
 
 def _fields(table: Table, column: str) -> list[Field]:
@@ -121,41 +107,36 @@ def _fields(table: Table, column: str) -> list[Field]:
 
 
 def _profile(
-    table: Table,
-    column: str,
-    measured: list[tuple[Axis, pa.ChunkedArray]],
-    wanted: Role | None,
-    min_size: int,
+    rows: Selection, column: str, measured: list[Axis], wanted: Role | None, min_size: int
 ) -> Profile:
+    table = rows.table
     if not measured:
-        return Profile(
-            column,
-            "skipped",
-            f"of type {table.types[column].id.upper()}, which no condition can test",
-        )
-    (axis, values), *parts = measured
-    if axis.width == 1:
+        kind = table.types[column].id.upper()
+        return Profile(column, "skipped", f"of type {kind}, which no condition can test")
+    axis, *parts = measured
+    if axis.width == 1 and not axis.others:
         return Profile(column, "skipped", "constant" if axis.named else "always missing")
     role, reason = (wanted, "as asked") if wanted else _role(table, axis, min_size)
-    if role == "skipped":
-        if wanted or not min_size <= axis.missing <= len(values) - min_size:
-            return Profile(column, role, reason)
+    if role == "skipped" or not axis.named:
+        if wanted == "skipped" or not min_size <= axis.missing <= rows.rows - min_size:
+            return Profile(column, "skipped", reason if role == "skipped" else _ALL_RARE)
         only_presence = axis.with_levels(np.arange(0))
-        return Profile(column, "categorical", reason + _PRESENCE_ONLY, [(only_presence, values)])
-    fields = [(_in_role(table, axis, role), values)]
-    fields += [(_as_part(part), column) for part, column in parts if _repeats(part, axis)]
-    return Profile(column, role, reason, fields)
+        return Profile(column, "categorical", reason + _PRESENCE_ONLY, [only_presence])
+    recurring = [_as_part(part) for part in parts if _repeats(part, axis)]
+    return Profile(column, role, reason, [_in_role(table, axis, role), *recurring])
 
 
 def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
     column = axis.field.column
-    kind, rows = kind_of(table.types[column]), int(axis.counts.sum())
+    kind, rows = kind_of(table.types[column]), int(axis.counts.sum()) + axis.others
     distinct = counted(axis.named, "distinct value")
+    if axis.others or axis.is_coarse:
+        distinct = "very many distinct values"
     if kind in MOMENTS:
         return "datetime", distinct
     if table.categories.get(column):
         return "ordered", "the source declares an order of its levels"
-    if kind == "text" and (order := natural_order(axis.lows.tolist())):
+    if kind == "text" and not axis.others and (order := natural_order(axis.lows.tolist())):
         return "ordered", f'a scale from "{order[0]}" to "{order[-1]}"'
     is_number = kind in NUMBERS and column not in table.categories
     if is_number and not (is_named_like_codes(column) and _is_whole(axis)):
@@ -166,8 +147,8 @@ def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
     if kind == "text" and axis.named > _FEW_LEVELS:
         held = written_as_text(table.database, axis.lows.tolist())
         held = None if held == "numbers" and is_named_like_codes(column) else held
-    is_sparse = axis.named > MAX_LEVELS or (axis.named > rows / 5 and rows > 20)
-    if not is_sparse or axis.counts.max() >= max(min_size, 3):
+    is_sparse = axis.others or axis.named > MAX_LEVELS or (axis.named > rows / 5 and rows > 20)
+    if not is_sparse or axis.counts.max(initial=0) >= max(min_size, 3):
         if held:
             return "categorical", _AS_TEXT[held]
         return "categorical", f"{distinct}, named like codes" if is_number else distinct
@@ -175,8 +156,8 @@ def _role(table: Table, axis: Axis, min_size: int) -> tuple[Role, str]:
         return "skipped", _AS_TEXT[held]
     if is_number:
         return "skipped", "named like an id, with only rare values; --roles COLUMN=numeric keeps it"
-    is_unique = axis.named > rows / 2
-    return "skipped", "an id or free text" if is_unique else "too many values, all of them rare"
+    is_unique = axis.named > rows / 2 or not axis.named
+    return "skipped", "an id or free text" if is_unique else _ALL_RARE
 
 
 def _are_date_keys(axis: Axis) -> bool:

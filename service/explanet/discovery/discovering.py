@@ -9,10 +9,10 @@ from explanet.covers.bitmaps import cover_digests, cover_totals
 from explanet.covers.extremes import tame
 from explanet.covers.population import Population
 from explanet.discovery import candidates
-from explanet.discovery.axis import Axis
-from explanet.discovery.binned import bin_rows
+from explanet.discovery.binned import Binning, codes_of
 from explanet.discovery.candidates import MAX_ALIASES, Candidates
 from explanet.discovery.columns import chosen_columns
+from explanet.discovery.decoding import values_sql
 from explanet.discovery.drivers.aliases import aliases_of
 from explanet.discovery.drivers.axes import FineAxis
 from explanet.discovery.drivers.effects import Effects, measure_effects
@@ -41,6 +41,7 @@ class Drivers:
 
 def discover(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
     tamed, notes = tame(population, smallest_size(population.rows, options.min_support))
+    tamed = tamed.holding(len(population.table.types))
     if options.subgroups is not None:
         nodes = candidates.given(population, options.subgroups, options.max_candidates)
         drivers = _drivers_among(tamed, nodes, options)
@@ -48,7 +49,7 @@ def discover(population: Population, options: ExplainOptions) -> tuple[Candidate
         nodes = candidates.published(population, options)
         drivers = _drivers_among(tamed, nodes, options)
     elif options.conditions == "equality":
-        nodes = candidates.earned(tamed, *bin_rows(tamed, options), options)
+        nodes = candidates.earned(tamed, Binning.of(tamed, options), options)
         drivers = _drivers_among(tamed, nodes, options)
     else:
         nodes, drivers = _search_both(tamed, options)
@@ -59,25 +60,24 @@ def discover(population: Population, options: ExplainOptions) -> tuple[Candidate
 def _drivers_among(population: Population, nodes: Candidates, options: ExplainOptions) -> Drivers:
     if not nodes.descriptions:
         return Drivers()
-    columns = frozenset().union(*(each.columns for each in nodes.descriptions))
-    sample = draw_sample(population, columns, options.min_support)
-    proposer = GivenRules(population, sample, nodes.descriptions, nodes.costs)
-    return _drivers(population, sample, proposer, options)
+    proposer = GivenRules(population, nodes.descriptions, nodes.costs, options.min_support)
+    return _drivers(population, proposer.sample, proposer, options)
 
 
 def _search_both(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
-    columns = chosen_columns(population.table, population.target.column, options)
-    sample, axes = draw_sample(population, columns, options.min_support), []
-
-    def keep(exact: Axis, column: pa.ChunkedArray) -> None:
-        axes.append(FineAxis.of(exact, column, sample))
-
-    rows, space, notes = bin_rows(population, options, keep)
-    nodes = candidates.earned(population, rows, space, notes, options)
-    if not axes:
+    binning = Binning.of(population, options)
+    nodes = candidates.earned(population, binning, options)
+    exact, space, coarse = binning.exact_axes, binning.space, binning.rows.language
+    del binning  # Its codes may be large.
+    if not exact:
         return nodes, Drivers()
+    keyed_on = chosen_columns(population.table, population.target.column, options)
+    fields = [values_sql(population.table, axis.field) for axis in exact]
+    sample, columns = draw_sample(population, keyed_on, fields, options.min_support)
+    axes = [FineAxis.of(*pair, sample) for pair in zip(exact, columns, strict=True)]
     language = RuleLanguage(sample, axes, space)
-    drivers = _drivers(population, sample, FreeRules(language, rows), options)
+    proposer = FreeRules(language, coarse, codes_of(coarse.axes, columns, len(sample)))
+    drivers = _drivers(population, sample, proposer, options)
     if np.ptp(sample.y):
         model = Model(sample, drivers.rules)
         drivers.notes += rare_level_notes(language, model, options.significance)
@@ -99,8 +99,10 @@ def _drivers(
         notes.append(
             f"Stopped at {counted(len(model.rules), 'driver')}; --max-drivers sets how many."
         )
-    if sample.positions is not None:
-        notes.append(f"Drivers were chosen on {len(sample):,} of the rows, and measured on all.")
+    if sample.is_partial:
+        notes.append(
+            f"Drivers were chosen on a sample of {len(sample):,} rows, and measured on all."
+        )
     if effects is None:
         return Drivers(notes=notes)
     p_values = [trial.p_value for trial in model.trials()]

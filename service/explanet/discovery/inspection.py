@@ -22,7 +22,7 @@ def describe_columns(table: Table, options: ColumnOptions) -> pa.Table:
 
 
 def _row(table: Table, profile: Profile, nulls: object) -> dict[str, object]:
-    axes = [axis for axis, _ in profile.fields]
+    axes = profile.axes
     parts = "".join(f", {axis.field.part}" for axis in axes[1:])
     return {
         "column": profile.column,

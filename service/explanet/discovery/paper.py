@@ -6,35 +6,52 @@ from functools import cache
 
 import numpy as np
 
+from explanet.covers.population import Population
 from explanet.discovery.axis import Axis
-from explanet.discovery.columns import Profile
+from explanet.discovery.columns import Profile, chosen_columns, profile_columns
+from explanet.discovery.decoding import values_sql
 from explanet.kernels.extensions import extensions
 from explanet.kernels.scoring import KEY_STEPS
 from explanet.model.description import Condition, Description
 from explanet.model.errors import LimitError
-from explanet.model.metric import Integers, Metric, smallest_size
+from explanet.model.metric import Integers, smallest_size
 from explanet.model.options import SearchOptions
 from explanet.model.progress import report
 
 MAX_PAPER_WORK = 2e10
+_BYTES_PER_VALUE = 50
 
 Step = tuple[int, int, int]
 """An axis, and the ranks at which a condition on it starts and stops."""
 
 
+def paper_profiles(population: Population, options: SearchOptions) -> list[Profile]:
+    """Every value stays apart, so this preset holds all rows in the memory of one machine."""
+    table, target = population.table, population.target.column
+    needed = _BYTES_PER_VALUE * population.rows * len(chosen_columns(table, target, options))
+    if needed > table.memory_bytes:
+        raise LimitError(
+            f"The paper preset holds all rows in memory, and these need about {needed / 1e9:.1f} "
+            "GB. Choose --columns, or use the default preset."
+        )
+    return profile_columns(population, target, options, most_values=population.rows)
+
+
 def paper_search(
-    profiles: Sequence[Profile], units: Integers, metric: Metric, options: SearchOptions, top: int
+    population: Population, profiles: Sequence[Profile], options: SearchOptions, top: int
 ) -> tuple[list[Description], Integers, Integers]:
     """The `top` subgroups by WRAcc that are not below the mean, with their sizes and totals."""
-    fields = [(_published(axis), column) for each in profiles for axis, column in each.fields]
-    axes = [axis for axis, _ in fields]
+    metric, axes = population.metric, [_published(axis) for own in profiles for axis in own.axes]
     if len(axes) ** min(options.depth, len(axes)) * metric.rows > MAX_PAPER_WORK:
         raise LimitError(
             f"The paper preset cuts columns anew in every subgroup, and {len(axes):,} columns at "
             f"depth {options.depth} on {metric.rows:,} rows are past its limit. Lower --depth, "
             "choose --columns, or use the default preset."
         )
-    ranks = np.array([axis.bins_of(column) for axis, column in fields], np.int32)
+    expressions = [values_sql(population.table, axis.field) for axis in axes]
+    target, *columns = population.fetch([population.target.sql, *expressions])
+    units, pairs = metric.scale.units(target.to_numpy()), zip(axes, columns, strict=True)
+    ranks = np.array([axis.bins_of(column.combine_chunks()) for axis, column in pairs], np.int32)
     named = np.array([axis.named for axis in axes], np.int64)
     bins = np.array([options.bins * axis.has_thresholds for axis in axes], np.int64)
     min_size = smallest_size(metric.rows, options.min_support)

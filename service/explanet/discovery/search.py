@@ -71,7 +71,7 @@ def search(rows: BinnedRows, plan: Plan, step: str | None = "Searching") -> Find
     for depth in range(1, plan.depth + 1):
         if not len(sets):
             break
-        bounds, best = _score_level(rows, sets, plan, leaders, step)
+        bounds, best = _score_level(rows, sets, plan, leaders, step and f"{step}, depth {depth}")
         if depth == plan.depth:
             break
         if depth == 1:
@@ -153,10 +153,10 @@ def _score_level(
     start = 0
     while start < len(sets):
         if step:
-            report(f"{step}, depth {sets.shape[1]}", start / len(sets))
+            report(step, start / len(sets))
         stop = max(start + 1, int(np.searchsorted(ends, ends[start] + _WAVE_CELLS)) - 1)
         wave, offsets = sets[start:stop], ends[start : stop + 1] - ends[start]
-        work = partial(score, rows.histograms(wave, offsets), offsets, wave, leaders.floor)
+        work = partial(score, rows.histograms(wave, offsets, step), offsets, wave, leaders.floor)
         scored = in_parallel(work, spans(len(wave), _SCORING_TASKS))
         boxes = np.concatenate([boxes for boxes, _ in scored])
         bounds[start:stop] = np.concatenate([bounds for _, bounds in scored])

@@ -14,10 +14,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from explanet.covers.population import Population
+from explanet.covers.tallies import MOST_DISTINCT
 from explanet.discovery.axis import Axis
 from explanet.kernels.tails import log_tail
 from explanet.model.description import Condition, Description, Field
-from explanet.model.metric import Floats, Integers, Metric
+from explanet.model.metric import Floats, Integers
 
 # Close thresholds are nearly the same test. By Miller and Siegmund's formula, all thresholds
 # between the 1% and 99% quantiles together err as often as about this many independent ones.
@@ -34,7 +36,9 @@ class Choices(NamedTuple):
 
     @classmethod
     def of(cls, axis: Axis) -> Self:
-        return cls(axis.width, axis.has_thresholds)
+        return cls(
+            axis.width + MOST_DISTINCT * bool(axis.named and axis.others), axis.has_thresholds
+        )
 
     def run_cost(self, bounds: int) -> float:
         """Two thirds of the field's share go to thresholds, and a third to ranges."""
@@ -83,17 +87,25 @@ class Atoms:
     groups: Integers
 
     @classmethod
-    def of(cls, deviations: Floats, groups: NDArray[np.integer] | None = None) -> Self:
+    def of(
+        cls,
+        deviations: Floats,
+        groups: NDArray[np.integer] | None = None,
+        copies: Integers | None = None,
+    ) -> Self:
         """Rows of different groups are never pooled."""
-        sd = math.sqrt(np.mean(deviations**2)) or 1.0
+        sd = math.sqrt(np.average(deviations**2, weights=copies)) or 1.0
         slots = np.rint(np.arcsinh(deviations * (4 / sd)) * 16).astype(np.int64)
         slots -= slots.min()
         width = int(slots.max()) + 1
         if groups is not None:
             slots += groups.astype(np.int64) * width
-        counts = np.bincount(slots)
+        counts = np.bincount(slots, copies)
         used = np.flatnonzero(counts)
-        values = np.bincount(slots, deviations)[used] / counts[used]
+        values = (
+            np.bincount(slots, deviations if copies is None else deviations * copies)[used]
+            / counts[used]
+        )
         return cls(values, counts[used].astype(float), used // width)
 
     @cached_property
@@ -116,10 +128,13 @@ def corrected(log_p: float, cost: float) -> float:
 
 
 def p_values(
-    metric: Metric, units: Integers, sizes: Integers, totals: Integers, costs: Sequence[float]
+    population: Population, sizes: Integers, totals: Integers, costs: Sequence[float]
 ) -> Floats:
     """For each subgroup, the corrected chance that noise alone gives so high a mean."""
-    atoms = Atoms.of((units - metric.mean_units) / metric.sd_units)
+    metric, seen = population.metric, population.distribution
+    units = (metric.scale.units(seen.lows) + metric.scale.units(seen.highs)) / 2
+    deviations = (units - np.average(units, weights=seen.counts)) / metric.sd_units
+    atoms = Atoms.of(deviations, copies=seen.counts)
     excesses = metric.excess(sizes, totals) / metric.sd
     return np.array(
         [

@@ -50,6 +50,19 @@ def cover_sums(conditions: Bitmaps, members: Members, values: NDArray[Number]) -
     return sums
 
 
+def cover_moments(
+    conditions: Bitmaps, members: Members, values: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The sum of `values` over each cover, and that of their squares.
+
+    >>> cover_moments(np.array([[0b101]], np.uint64), np.zeros((1, 1), np.int32), np.arange(1.0, 4))
+    array([[ 4., 10.]])
+    """
+    sums = np.zeros((len(members), 2))
+    _for_each_cover(_write_moments, conditions, members, sums, values, tasks=THREADS)
+    return sums
+
+
 def cover_hashes(conditions: Bitmaps, members: Members, salt: int) -> NDArray[np.uint64]:
     """A hash of each cover. Give each partition its own salt, and the hashes can be added up."""
     hashes = np.empty(len(members), np.uint64)
@@ -63,11 +76,12 @@ def _for_each_cover(
     members: Members,
     answers: NDArray[np.generic],
     *arguments: object,
+    tasks: int = 4 * THREADS,
 ) -> None:
     """Have the kernel `write` fill `answers`, with the subgroups shared out among the cores."""
     conditions = np.ascontiguousarray(conditions, np.uint64)
     members = np.ascontiguousarray(members, np.int32)
-    step = max(len(members) // (4 * THREADS), _WORDS_PER_TASK // max(conditions.shape[1], 1), 1)
+    step = max(-(-len(members) // tasks), _WORDS_PER_TASK // max(conditions.shape[1], 1), 1)
     in_parallel(
         lambda part: write(conditions, members[part], answers[part], *arguments),
         (slice(start, start + step) for start in range(0, len(members), step)),
@@ -127,6 +141,33 @@ def _write_sums(
                 total += values[64 * position + lowest_bit(word)]
                 word &= word - np.uint64(1)
         sums[subgroup] = total
+
+
+@kernel
+def _write_moments(
+    conditions: Bitmaps, members: Members, sums: NDArray[np.float64], values: NDArray[np.float64]
+) -> None:
+    """For each eight rows, the sums of all 256 subsets are tabled, and covers look theirs up."""
+    tables = np.zeros((8, 256, 2))
+    for position in range(conditions.shape[1]):
+        for byte in range(8):
+            for bit in range(8):
+                row = 64 * position + 8 * byte + bit
+                value = values[row] if row < len(values) else 0.0
+                for subset in range(1 << bit):
+                    tables[byte, subset + (1 << bit), 0] = tables[byte, subset, 0] + value
+                    tables[byte, subset + (1 << bit), 1] = tables[byte, subset, 1] + value * value
+        words = conditions[:, position].copy()
+        for subgroup in range(len(members)):
+            word, total, squares = ~np.uint64(0), 0.0, 0.0
+            for slot in range(members.shape[1]):
+                condition = members[subgroup, slot]
+                word &= words[np.uint64(max(condition, 0))] if condition >= 0 else word
+            for byte in range(8):
+                held = word >> np.uint64(8 * byte) & np.uint64(255)
+                total, squares = total + tables[byte, held, 0], squares + tables[byte, held, 1]
+            sums[subgroup, 0] += total
+            sums[subgroup, 1] += squares
 
 
 @kernel

@@ -1,28 +1,52 @@
 """Rows to sums: for each set of columns, a count and a total per combination of bins."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from explanet.kernels.lanes import add_at
-from explanet.kernels.runtime import kernel
+from explanet.kernels.runtime import THREADS, in_parallel, kernel
+
+Integers = NDArray[np.int64]
+Codes = NDArray[np.uint8]
 
 _BLOCK = 2048
 
 
-@kernel
-def add_histograms(
-    codes: NDArray[np.uint8],
-    units: NDArray[np.int64],
-    widths: NDArray[np.int64],
-    sets: NDArray[np.int64],
-    offsets: NDArray[np.int64],
-    cells: NDArray[np.int64],
-) -> None:
-    """Add each row to its cell of each set. A cell is a pair: rows, and their sum of units.
+def histograms(
+    partitions: Sequence[tuple[Codes, Integers]],
+    widths: Integers,
+    sets: Integers,
+    offsets: Integers,
+) -> Integers:
+    """A cell is a pair: rows, and their sum of units.
 
-    `codes[column, row]` is a bin below `widths[column]`. A set's cells start at its offset, in
-    row-major order.
+    In a partition, `codes[column, row]` is a bin below `widths[column]`. A set's cells start at
+    its offset, in row-major order.
     """
+    cells = np.zeros((offsets[-1], 2), np.int64)
+    step = len(sets) // (4 * THREADS) + 1
+
+    def add(first: int) -> None:
+        own_sets, own_offsets = sets[first : first + step], offsets[first : first + step + 1]
+        for codes, units in partitions:
+            _add_histograms(codes, units, widths, own_sets, own_offsets, cells)
+
+    rows = sum(len(units) for _, units in partitions)
+    in_parallel(add, range(0, len(sets), step), rows * step // 4)
+    return cells
+
+
+@kernel
+def _add_histograms(
+    codes: Codes,
+    units: Integers,
+    widths: Integers,
+    sets: Integers,
+    offsets: Integers,
+    cells: Integers,
+) -> None:
     places = np.empty(_BLOCK, np.uint32)
     for index in range(len(sets)):
         own = cells[offsets[index] : offsets[index + 1]]

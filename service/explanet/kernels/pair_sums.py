@@ -92,6 +92,16 @@ def read_rows(
             total[i, j] = unfolded[column, 1]
 
 
+@kernel
+def add_triangle(triangle: Sums, other: Sums, places: NDArray[np.int64]) -> None:
+    """Add another triangle, in which subgroup S is number `places[S]`."""
+    for row in range(len(places)):
+        for column in range(row + 1):
+            high, low = max(places[row], places[column]), min(places[row], places[column])
+            for field in range(2):
+                triangle[_row_start(row) + column, field] += other[_row_start(high) + low, field]
+
+
 @inline
 def _row_start(subgroup: int) -> int:
     return subgroup * (subgroup + 1) >> 1

@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
+_ROWS_FOR_A_THREAD = 50_000
 
 
 def kernel(function: Function) -> Function:
@@ -30,10 +31,12 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
 
 
-def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """`work` of each item, in the items' order, computed on all cores."""
+def in_parallel(
+    work: Callable[[Item], Outcome], items: Iterable[Item], rows_each: int = _ROWS_FOR_A_THREAD
+) -> list[Outcome]:
+    """`work` of each item, in the items' order, computed on all cores if that pays."""
     items = list(items)
-    if len(items) <= 1 or THREADS == 1:
+    if len(items) <= 1 or THREADS == 1 or rows_each < _ROWS_FOR_A_THREAD:
         return [work(item) for item in items]
     with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(work, items))

@@ -5,6 +5,7 @@ swap two tied subgroups. Sums of integers do not, on one machine or many.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-
+Term = Callable[[Integers], Integers]
 
 _MOST_STEPS = 1_000
 
@@ -38,21 +39,19 @@ class Scale:
         return cls(low, high, sign, fixed_point_unit(high - low, rows))
 
     @classmethod
-    def of(cls, values: Floats, sign: int = 1) -> Self:
-        """Evenly spaced values, such as ratings, count in their own steps.
+    def of(cls, distinct: Floats, rows: int, sign: int = 1) -> Self:
+        """From the ascending values. Evenly spaced ones, such as ratings, count in their steps.
 
         Otherwise rescaling them would round 1 + 3 and 2 + 2 apart, and break ties anew.
         """
-        low, high = float(values.min()), float(values.max())
-        if len(np.unique(values[: 16 * _MOST_STEPS])) <= _MOST_STEPS:
-            distinct = np.unique(values)
-            offsets, gap = distinct - low, float(np.diff(distinct).min())
-            if high - low <= _MOST_STEPS * gap:
-                step = (high - low) / round((high - low) / gap)
-                errors = np.abs(offsets - np.rint(offsets / step) * step)
-                if errors.max() <= min(4 * math.ulp(max(-low, high)), step / 1000):
-                    return cls(low, high, sign, step)
-        return cls.spanning(low, high, len(values), sign)
+        low, high = float(distinct[0]), float(distinct[-1])
+        offsets, gap = distinct - low, float(np.diff(distinct).min())
+        if high - low <= _MOST_STEPS * gap:
+            step = (high - low) / round((high - low) / gap)
+            errors = np.abs(offsets - np.rint(offsets / step) * step)
+            if errors.max() <= min(4 * math.ulp(max(-low, high)), step / 1000):
+                return cls(low, high, sign, step)
+        return cls.spanning(low, high, rows, sign)
 
     @property
     def origin(self) -> float:
@@ -73,6 +72,10 @@ class Scale:
         """Whether the units are the target's own steps, so that nothing is rounded."""
         return self.most_units <= _MOST_STEPS
 
+    @property
+    def is_binary(self) -> bool:
+        return self.most_units == 1
+
     def units(self, values: Floats) -> Integers:
         distance = np.abs(np.clip(values, self.low, self.high) - self.origin)
         return np.rint(distance / self.unit).astype(np.int64)
@@ -89,11 +92,15 @@ class Metric:
 
     @classmethod
     def of(cls, scale: Scale, units: Integers) -> Self:
-        rows = len(units)
-        mean = int(units.sum()) / rows
+        return cls.summed(scale, len(units), lambda term: int(term(units).sum()))
+
+    @classmethod
+    def summed(cls, scale: Scale, rows: int, add_up: Callable[[Term], int]) -> Self:
+        """`add_up` sums a function of the units over all rows."""
+        mean = add_up(np.positive) / rows
         unit = fixed_point_unit(float(scale.most_units) ** 2, rows)
-        squares = np.rint((units - mean) ** 2 / unit).astype(np.int64)
-        return cls(scale, rows, mean, math.sqrt(int(squares.sum()) * unit / max(rows - 1, 1)))
+        squares = add_up(lambda units: np.rint((units - mean) ** 2 / unit).astype(np.int64))
+        return cls(scale, rows, mean, math.sqrt(squares * unit / max(rows - 1, 1)))
 
     @property
     def mean(self) -> float:

@@ -114,7 +114,32 @@ class ListOptions(Options):
     top: int | None = Field(default=None, ge=1, description="The most to list.")
 
 
-class MetricOptions(SourceOptions):
+class ResourceOptions(Options):
+    """Where the rows are worked on. Neither option changes the result."""
+
+    memory_limit: Size | None = Field(
+        default=None, description="The memory to stay within, such as 4GB; at least 1GB."
+    )
+    cluster: str | None = Field(
+        default=None,
+        pattern=r"^(tcp|tls)://[^@]+$",
+        description="A Dask scheduler, such as tcp://host:8786, whose workers read the Parquet.",
+    )
+
+    @property
+    def memory_bytes(self) -> int:
+        from explanet.model.table import machine_memory
+
+        return size_in_bytes(self.memory_limit) if self.memory_limit else machine_memory()
+
+    @model_validator(mode="after")
+    def _room_to_work(self) -> Self:
+        if self.memory_limit and size_in_bytes(self.memory_limit) < 10**9:
+            raise ValueError("Python and its libraries need a --memory-limit of at least 1GB.")
+        return self
+
+
+class MetricOptions(ResourceOptions, SourceOptions):
     """Which rows to look at, and which number."""
 
     target: str = Field(description="The column whose mean is to be explained.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from pydantic import Field, create_model, field_validator
 
 from explanet.model.errors import listing
-from explanet.model.options import ExplainOptions, Options
+from explanet.model.options import ExplainOptions, Options, ResourceOptions
 from explanet.model.reading import ReadOptions
 from explanet.model.records import NAME_PATTERN
 from explanet.model.row_options import AspectOptions, ContrastOptions
@@ -28,7 +28,7 @@ class SqlRequest(Options):
 
 
 class NewAnalysis(Options):
-    HOST_OPTIONS: ClassVar = {*ReadOptions.model_fields, "cluster", "memory_limit"}
+    HOST_OPTIONS: ClassVar = {*ReadOptions.model_fields, *ResourceOptions.model_fields}
     """They reach beyond the rows, so they come from the analysis whose source is used."""
 
     name: str = Field(pattern=NAME_PATTERN)

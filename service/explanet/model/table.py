@@ -1,14 +1,23 @@
 """A source once it has been read: one typed relation in a private DuckDB database."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from explanet.model.errors import ColumnError, PredicateError, SourceError, did_you_mean, first_line
+
+Outcome = TypeVar("Outcome")
+FileStates = dict[Path, tuple[int, int] | None]
+
+# DuckDB's part of a memory limit. The rest is for Python, the kernels and the rows under way.
+_DATABASE_SHARE = 0.3
 
 
 def new_database() -> duckdb.DuckDBPyConnection:
@@ -20,10 +29,36 @@ def new_database() -> duckdb.DuckDBPyConnection:
     return database
 
 
-def file_states(files: Iterable[Path]) -> dict[Path, tuple[int, int] | None]:
+def machine_memory() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def limit_memory(database: duckdb.DuckDBPyConnection, memory_bytes: int) -> None:
+    # The system caches files anyway, and without that counting against this process.
+    database.execute("SET enable_external_file_cache = false")
+    if memory_bytes < machine_memory():
+        database.execute(f"SET memory_limit = '{int(_DATABASE_SHARE * memory_bytes)}B'")
+
+
+def file_states(files: Iterable[Path]) -> FileStates:
     """Each file's size and time of change, or None if it is gone."""
     found = {file: file.stat() if file.exists() else None for file in files}
     return {file: state and (state.st_size, state.st_mtime_ns) for file, state in found.items()}
+
+
+class ParquetScan(NamedTuple):
+    """How others can read a table from its files."""
+
+    sql: str
+    row_groups: list[list[int]]
+    """For each file, the number of rows in each of its row groups."""
+    files: FileStates
+
+
+class Cluster(Protocol):
+    def map(
+        self, table: "Table", work: Callable[["Table"], Outcome], step: str | None
+    ) -> Iterator[Outcome]: ...
 
 
 @dataclass(frozen=True)
@@ -41,10 +76,26 @@ class Table:
     time_zones: dict[str, str] = field(default_factory=dict)
     """The zone that the source declares for a TIMESTAMPTZ column."""
 
-    files: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
+    files: FileStates = field(default_factory=dict)
     """The `file_states` of files that are read in place, from when they were opened."""
     stamp: str | None = None
     """The `sources.stamp` of exactly these rows, if a snapshot of them was asked for."""
+
+    scan: ParquetScan | None = None
+    cluster: Cluster | None = None
+    memory_bytes: int = field(default_factory=machine_memory)
+    """What the work on these rows may take."""
+
+    def by_part(
+        self, work: Callable[["Table"], Outcome], step: str | None = None
+    ) -> Iterator[Outcome]:
+        """`work` of each worker's part. Without a cluster, the whole table is the only part."""
+        with self.scanning():
+            yield from self.cluster.map(self, work, step) if self.cluster else [work(self)]
+
+    def answers(self, sql: str) -> list[tuple[Any, ...]]:
+        """The rows of a query on each part, for the caller to add up."""
+        return [row for part in self.by_part(partial(_answer, sql)) for row in part]
 
     @contextmanager
     def scanning(self) -> Iterator[None]:
@@ -80,3 +131,8 @@ class Table:
             for name in names
         )
         return {self.column(part) for own in parts for part in own}
+
+
+def _answer(sql: str, part: Table) -> list[tuple[Any, ...]]:
+    with part.scanning():
+        return part.database.execute(sql).fetchall()

@@ -1,17 +1,19 @@
 """The `edges` table: sums over all pairs of covers, and the weights that SQL derives from them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from functools import partial
+from typing import Literal, Self
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from explanet.covers.bitmaps import covers_by_partition
-from explanet.covers.moments import Moments
+from explanet.covers.bitmaps import CoverReader, cover_totals
+from explanet.covers.moments import Moments, power_sums
 from explanet.covers.population import Population
+from explanet.covers.selection import Columns
 from explanet.model.description import Description
-from explanet.model.errors import ResultError
+from explanet.model.errors import LimitError, ResultError
 from explanet.model.metric import Floats, Integers
 from explanet.model.progress import report
 from explanet.model.sql import literal, query
@@ -19,6 +21,7 @@ from explanet.network.graph import Network
 from explanet.network.pair_sums import PairSums
 
 _BLOCK_PAIRS = 1 << 20
+_BYTES_PER_PAIR, _BYTES_BESIDES = 40, 500_000_000
 
 
 def write_edges(
@@ -29,14 +32,16 @@ def write_edges(
 ) -> Moments:
     """Fill `edges`, in order, for subgroups numbered from 1. Returns the sums of each alone."""
     count, metric = len(descriptions), population.metric
-    nodes = Moments(population, count)
+    median = population.distribution.median
     if not count:
-        return nodes
-    pairs = PairSums(count) if engine == "kernels" else None
-    for covers in covers_by_partition(population, descriptions, "Counting overlaps"):
-        nodes.add(covers)
-        if pairs:
-            pairs.add(covers.conditions, covers.members, covers.units)
+        return Moments(np.zeros(0, np.int64), np.zeros(0, np.int64), median, np.zeros((0, 2)))
+    _check_room(count, population.table.memory_bytes)
+    reader = CoverReader.of(population, descriptions)
+    start = partial(_NetworkSums, reader, median, engine == "kernels")
+    sums = population.sum_up(reader.expressions, start, "Counting overlaps", are_tests=True)
+    pairs = sums.pairs
+    sizes, totals = pairs.diagonal() if pairs else cover_totals(population, descriptions)
+    nodes = Moments(sizes, totals, median, sums.powers)
 
     blocks = (
         _kernel_sums(population, pairs, nodes) if pairs else _sql_sums(population, descriptions)
@@ -49,6 +54,32 @@ def write_edges(
         done += len(block)
     database.unregister("pair_sums")
     return nodes
+
+
+class _NetworkSums:
+    def __init__(self, reader: CoverReader, median: float, with_pairs: bool) -> None:
+        self._reader, self._median = reader, median
+        self.powers = np.zeros((len(reader.members), 2))
+        self.pairs = PairSums(len(reader.members)) if with_pairs else None
+
+    def add(self, columns: Columns) -> None:
+        covers = self._reader.covers(columns)
+        self.powers += power_sums(self._median, covers)
+        if self.pairs:
+            self.pairs.add(covers.conditions, covers.members, covers.units)
+
+    def merge(self, other: Self) -> None:
+        self.powers = self.powers + other.powers
+        if self.pairs and other.pairs:
+            self.pairs.merge(other.pairs)
+
+
+def _check_room(count: int, memory_bytes: int) -> None:
+    if (needed := _BYTES_PER_PAIR * count**2 + _BYTES_BESIDES) > memory_bytes:
+        raise LimitError(
+            f"A network of {count:,} subgroups needs about {needed / 1e9:.1f} GB of memory, "
+            f"and there are {memory_bytes / 1e9:.1f}. Lower --max-candidates."
+        )
 
 
 def read_network(database: duckdb.DuckDBPyConnection, count: int) -> Network:

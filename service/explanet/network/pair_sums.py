@@ -5,7 +5,13 @@ from numpy.typing import NDArray
 
 from explanet.kernels.bitmaps import Bitmaps, Members, conjunctions, cover_sizes
 from explanet.kernels.digits import cheapest_digits
-from explanet.kernels.pair_sums import CHUNK_ROWS, add_chunk, empty_triangle, read_rows
+from explanet.kernels.pair_sums import (
+    CHUNK_ROWS,
+    add_chunk,
+    add_triangle,
+    empty_triangle,
+    read_rows,
+)
 from explanet.kernels.runtime import THREADS, in_parallel
 
 
@@ -47,6 +53,19 @@ class PairSums:
             words = conditions[:, start // 64 : (start + len(chunk) + 63) // 64]
             digits = cheapest_digits(chunk, share * len(chunk))
             add_chunk(self._triangle, conjunctions(words, members), digits)
+
+    def merge(self, other: "PairSums") -> None:
+        """Take in the sums of other rows, whose subgroups may lie in another order."""
+        if not self._is_ordered:
+            self._order, self._is_ordered = other._order, other._is_ordered
+        self._triangle = np.require(self._triangle, requirements="W")
+        add_triangle(self._triangle, other._triangle, np.argsort(other._order)[self._order])
+
+    def diagonal(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each subgroup's own size and total."""
+        positions = np.argsort(self._order)
+        sizes, totals = self._triangle[positions * (positions + 3) // 2].T.copy()
+        return sizes, totals
 
     def block(self, start: int, stop: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Rows `start` to `stop` of the matrix of overlaps and of the matrix of totals."""

@@ -13,10 +13,11 @@ from explanet.model.errors import AccessError, NotFoundError
 from explanet.model.records import NAME_PATTERN
 from explanet.model.requests import ARROW
 from explanet.model.serving import ServeOptions
+from explanet.model.table import machine_memory
 from explanet.server.monitoring import Metrics
 from explanet.server.scheduler import Scheduler
 from explanet.server.tasks import Run, Window
-from explanet.server.workers import Workers, machine_memory
+from explanet.server.workers import Workers
 from explanet.workspace.workspace import Workspace
 
 _REMEMBERED_BYTES = 32 << 20

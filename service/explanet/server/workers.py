@@ -3,7 +3,6 @@
 DuckDB's own limits miss some work, such as one enormous string. The system's do not.
 """
 
-import os
 import resource
 import signal
 from collections.abc import Callable
@@ -42,10 +41,6 @@ class Workers:
                 if monotonic() - began > seconds:
                     raise LimitError(f"It took longer than its limit of {seconds:g} s.") from None
                 raise LimitError("It needs more memory than it may have.") from None
-
-
-def machine_memory() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
 def _confined(work: Callable[[], Outcome], seconds: float, memory_bytes: int) -> Outcome:

@@ -12,8 +12,8 @@ _CONTENT_SQL = "SELECT count(*), sum(hash(hash(*COLUMNS(*)))) FROM source"
 def fingerprint(table: Table) -> str:
     """A digest of the schema and the rows. The order of the rows does not matter."""
     schema = [(name, str(column_type)) for name, column_type in table.types.items()]
-    with table.scanning():
-        content = table.database.execute(_CONTENT_SQL).fetchall()
+    counts, sums = zip(*table.answers(_CONTENT_SQL), strict=True)
+    content = sum(counts), sum(filter(None, sums))
     return digest((schema, table.categories, table.time_zones, content))
 
 

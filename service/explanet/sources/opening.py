@@ -12,8 +12,9 @@ import duckdb
 import pyarrow as pa
 
 from explanet.model.errors import LimitError, SourceError, first_line
+from explanet.model.options import ResourceOptions
 from explanet.model.reading import ReadOptions, flag
-from explanet.model.table import Table, new_database
+from explanet.model.table import Table, limit_memory, new_database
 from explanet.sources.addresses import is_database_url, refuse_address, resolve
 from explanet.sources.databases import read_relation
 from explanet.sources.formats import find_files
@@ -46,9 +47,14 @@ def open_table(source: Source, options: ReadOptions, snapshot: Path | None = Non
             refuse_address(source)
     else:
         name = "the relation" if isinstance(source, duckdb.DuckDBPyRelation) else frame_name(source)
+    resources = options if isinstance(options, ResourceOptions) else ResourceOptions()
     database = _private_database()
     try:
-        return _read(database, source, name, options, snapshot)
+        limit_memory(database, resources.memory_bytes)
+        table = _read(database, source, name, options, snapshot)
+        if resources.cluster:
+            table = _on_cluster(table, resources.cluster, snapshot)
+        return replace(table, memory_bytes=resources.memory_bytes)
     except BaseException as error:
         database.close()  # Lets go of an attached file, however long the traceback lives.
         if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
@@ -87,6 +93,15 @@ def _read(
     if snapshot and not table.files:
         write_snapshot(table, snapshot)
     return replace(table, stamp=stamp)
+
+
+def _on_cluster(table: Table, address: str, snapshot: Path | None) -> Table:
+    from explanet.sources.cluster import DaskCluster
+
+    scan = table.scan or (snapshot and open_table(snapshot, ReadOptions()).scan)
+    if not scan:
+        raise SourceError(f"The workers of a cluster read Parquet files, and {table.name} is none.")
+    return replace(table, cluster=DaskCluster.on(table, address, scan), files=scan.files)
 
 
 def _check_options(options: ReadOptions, allowed: tuple[str, ...], source: str) -> None:

@@ -1,6 +1,7 @@
 """Parquet files: copied if small, else read in place."""
 
 import glob
+import re
 from pathlib import Path
 
 import duckdb
@@ -10,7 +11,7 @@ import pyarrow.parquet as pq
 from explanet.model.errors import SourceError, first_line
 from explanet.model.reading import ReadOptions
 from explanet.model.sql import literal
-from explanet.model.table import Table, file_states
+from explanet.model.table import ParquetScan, Table, file_states
 from explanet.sources.schema import (
     check_width,
     ordered_levels,
@@ -22,28 +23,43 @@ from explanet.sources.snapshots import Record
 
 # A copy is quicker to scan, and is safe from changes to the files.
 MOST_CELLS_TO_COPY = 10_000_000
+# What pandas calls the row labels of a frame that was filtered or sorted.
+_UNNAMED_INDEX = r"__index_level_\d+__"
 
 
 def read_parquet(
     database: duckdb.DuckDBPyConnection, files: list[Path], name: str, options: ReadOptions
 ) -> Table:
     states = file_states(file.absolute() for file in files)
-    schemas, footers = zip(*map(_schema_and_footer, files), strict=True)
+    stored, footers = zip(*map(_schema_and_footer, files), strict=True)
+    schemas = [_without_index(each) for each in stored]
     schema = schemas[0]
     check_width(len(schema), name)
     is_small = sum(footer.num_rows for footer in footers) * len(schema) <= MOST_CELLS_TO_COPY
     kind, watched = ("TABLE", {}) if is_small else ("VIEW", states)
+    groups = [
+        [each.row_group(at).num_rows for at in range(each.num_row_groups)] for each in footers
+    ]
     record = Record.found_in(footers[0].metadata) if len(files) == 1 else None
     if record and list(record.types) == schema.names:
         rows = f"SELECT {record.columns_sql(database)} FROM {parquet_sql(files[0])}"
         database.execute(f"CREATE {kind} source AS {rows}")
         declared = (record.notes, record.categories, record.time_zones)
-        return Table(database, record.name, source_types(database), *declared, watched)
+        return Table(
+            database,
+            record.name,
+            source_types(database),
+            *declared,
+            watched,
+            scan=ParquetScan(rows, groups, states),
+        )
 
     # DuckDB would cast every part to the types of the first, and so round fractions.
     unlike = [file for file, other in zip(files, schemas, strict=True) if not other.equals(schema)]
     paths = ", ".join(literal(glob.escape(str(file.absolute()))) for file in files)
-    rows = f"FROM read_parquet([{paths}], union_by_name = {literal(bool(unlike))})"
+    by_name = literal(not all(each.equals(stored[0]) for each in stored))
+    columns = f"COLUMNS(lambda name: NOT regexp_full_match(name, {literal(_UNNAMED_INDEX)}))"
+    rows = f"SELECT {columns} FROM read_parquet([{paths}], union_by_name = {by_name})"
     database.execute(f"CREATE {kind} source AS {rows}")
 
     types = source_types(database)
@@ -62,7 +78,16 @@ def read_parquet(
         for column, field in zip(types, schema, strict=False)
         if pa.types.is_dictionary(field.type) or field.name in categorical
     }
-    return Table(database, name, types, notes, categories, time_zones(types, schema), watched)
+    return Table(
+        database,
+        name,
+        types,
+        notes,
+        categories,
+        time_zones(types, schema),
+        watched,
+        scan=ParquetScan(rows, groups, states),
+    )
 
 
 def parquet_sql(file: Path) -> str:
@@ -77,6 +102,11 @@ def _schema_and_footer(file: Path) -> tuple[pa.Schema, pq.FileMetaData]:
             return opened.schema_arrow, opened.metadata
     except pa.ArrowInvalid as error:
         raise SourceError(f"{file} is not a whole Parquet file: {first_line(error)}") from error
+
+
+def _without_index(schema: pa.Schema) -> pa.Schema:
+    kept = [field for field in schema if not re.fullmatch(_UNNAMED_INDEX, field.name)]
+    return pa.schema(kept, schema.metadata)
 
 
 def _levels(files: list[Path], field: pa.Field) -> list[object] | None:

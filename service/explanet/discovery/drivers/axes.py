@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from explanet.discovery.axis import Axis
+from explanet.discovery.census import axis_of
 from explanet.discovery.columns import MAX_LEVELS
 from explanet.discovery.drivers.sample import Sample
 from explanet.kernels.binning import equal_frequency_edges
@@ -24,16 +25,12 @@ class FineAxis:
     """Each sampled row's bin of `axis`."""
 
     @classmethod
-    def of(cls, exact: Axis, column: pa.ChunkedArray, sample: Sample) -> Self:
+    def of(cls, exact: Axis, column: pa.Array, sample: Sample) -> Self:
+        """`column` holds the sample's values."""
         axis = exact if exact.has_thresholds else exact.commonest_levels(MAX_LEVELS)
-        if sample.positions is not None:
-            column = column.take(sample.positions)
-            if (
-                exact.has_thresholds
-                and exact.named > MAX_LEVELS
-                and column.null_count < len(column)
-            ):
-                seen = Axis.of(exact.field, column)
+        if sample.is_partial and exact.has_thresholds and exact.named > MAX_LEVELS:
+            seen = axis_of(exact.field, column)
+            if seen.named:
                 axis = replace(exact, lows=seen.lows, highs=seen.highs, counts=seen.counts)
         return cls(axis, axis.bins_of(column).astype(np.int32))
 

@@ -1,17 +1,18 @@
 """Each driver's effect with the others held fixed: least squares on the covers, over all rows."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explanet.covers.bitmaps import covers_by_partition
+from explanet.covers.bitmaps import Covers, total_over_covers
 from explanet.covers.population import Population
 from explanet.kernels.bitmaps import conjunctions
 from explanet.kernels.fitting import divide
 from explanet.model.description import Description
-from explanet.model.metric import Floats
+from explanet.model.metric import Floats, Metric
 
 _Z_95 = 1.959964
 
@@ -34,7 +35,8 @@ class Effects(NamedTuple):
 
 def measure_effects(population: Population, drivers: Sequence[Description]) -> Effects:
     metric = population.metric
-    counts, sums, squares = _cell_sums(population, drivers)
+    measure = partial(_cell_sums, metric)
+    counts, sums, squares = total_over_covers(population, drivers, measure, "Fitting effects")
     cells = np.flatnonzero(counts)
     counts, sums, squares = counts[cells], sums[cells], squares[cells]
     design = np.column_stack([cells[:, None] >> np.arange(len(drivers)) & 1, np.ones(len(cells))])
@@ -59,13 +61,9 @@ def measure_effects(population: Population, drivers: Sequence[Description]) -> E
     )
 
 
-def _cell_sums(population: Population, drivers: Sequence[Description]) -> Floats:
+def _cell_sums(metric: Metric, covers: Covers) -> Floats:
     """Rows, and their sums of the standardised target and its square, per pattern of drivers."""
-    metric, totals = population.metric, np.zeros((3, 1 << len(drivers)))
-    for conditions, members, units, _ in covers_by_partition(
-        population, drivers, "Fitting effects"
-    ):
-        y = (units - metric.mean_units) / metric.sd_units
-        patterns, _, _ = divide(conjunctions(conditions, members), y)
-        totals += [np.bincount(patterns, power, totals.shape[1]) for power in (None, y, y * y)]
-    return totals
+    y = (covers.units - metric.mean_units) / metric.sd_units
+    patterns, _, _ = divide(conjunctions(covers.conditions, covers.members), y)
+    cells = 1 << len(covers.members)
+    return np.array([np.bincount(patterns, power, cells) for power in (None, y, y * y)], float)

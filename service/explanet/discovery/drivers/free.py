@@ -5,11 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from explanet.discovery.binned import BinnedRows
+from explanet.discovery.binned import BinnedRows, Coded, Codes
 from explanet.discovery.drivers.bounds import bounds_of, shortened
 from explanet.discovery.drivers.language import Clauses, RuleLanguage, splits
 from explanet.discovery.drivers.model import Clause, Model, Rule, Trial
 from explanet.discovery.drivers.periods import with_plain_dates
+from explanet.discovery.language import Language
 from explanet.discovery.search import Plan, search
 from explanet.kernels.clauses import Forces
 from explanet.model.metric import Metric, Scale
@@ -22,12 +23,9 @@ _MOST_LUMPED = 4
 
 
 class FreeRules:
-    def __init__(self, language: RuleLanguage, binned: BinnedRows) -> None:
-        self._language, self._binned, sample = language, binned, language.sample
-        if sample.positions is not None:
-            min_size = max(1, int(sample.min_size / sample.weights.max()))
-            codes = np.ascontiguousarray(binned.codes[:, sample.positions])
-            self._binned = replace(binned, codes=codes, min_size=min_size)
+    def __init__(self, language: RuleLanguage, coarse: Language, codes: Codes) -> None:
+        """`codes` is the sample in the bins of the search, whose language is `coarse`."""
+        self._language, self._coarse, self._codes = language, coarse, codes
         self._clause = cache(self._on_fine_axis)
 
     def starts(self, model: Model) -> list[Rule]:
@@ -36,7 +34,11 @@ class FreeRules:
             return []
         scale = Scale.spanning(residuals.min(), residuals.max(), len(residuals))
         units = scale.units(residuals)
-        rows = replace(self._binned, units=units, metric=Metric.of(scale, units))
+        min_size = self._coarse.min_size
+        if language.sample.is_partial:
+            min_size = max(1, int(language.sample.min_size / language.sample.weights.max()))
+        coded = [Coded(self._codes, units)]
+        rows = BinnedRows(self._coarse, Metric.of(scale, units), min_size, coded)
         found = search(rows, replace(_RESIDUAL_PLAN, depth=language.space.depth), step=None)
         searched = [
             tuple(self._clause(at) for at in row if at >= 0) for row in found.conditions.tolist()
@@ -86,7 +88,7 @@ class FreeRules:
 
     def _on_fine_axis(self, condition: int) -> Clause:
         """A condition of the search, as a clause that selects the same rows."""
-        coarse = self._binned.language
+        coarse = self._coarse
         index = coarse.axis_of(condition)
         fine = self._language.axes[index].axis
         inside = np.isin(coarse.axes[index].bins_holding(fine), coarse.bins(condition))

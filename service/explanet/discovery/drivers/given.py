@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explanet.covers.bitmaps import covers_by_partition
+from explanet.covers.bitmaps import as_bitmaps, distinct_tests
 from explanet.covers.population import Population
 from explanet.discovery.drivers.model import Model, Rule, Trial
-from explanet.discovery.drivers.sample import Sample, pack, unpack
+from explanet.discovery.drivers.sample import draw_sample
 from explanet.kernels.bitmaps import conjunctions, cover_sums
 from explanet.model.description import Description
 from explanet.model.metric import Floats, fixed_point_unit
@@ -19,22 +19,16 @@ class GivenRules:
     def __init__(
         self,
         population: Population,
-        sample: Sample,
         descriptions: Sequence[Description],
         costs: Sequence[float],
+        min_support: float,
     ) -> None:
         self._descriptions, self._costs = descriptions, np.array(costs)
-        wanted = np.arange(len(sample)) if sample.positions is None else sample.positions
-        parts, start = [], 0
-        for covers in covers_by_partition(population, descriptions, "Choosing drivers"):
-            stop = start + len(covers.units)
-            own = wanted[(wanted >= start) & (wanted < stop)] - start
-            parts.append([unpack(bitmap, stop - start)[own] for bitmap in covers.conditions])
-            self._members, start = covers.members, stop
-        self._conditions = np.array(
-            [pack(np.concatenate(each)) for each in zip(*parts, strict=True)]
-        )
-        self._sizes = self._sums(np.ones(len(sample)))
+        tests, self._members = distinct_tests(descriptions)
+        columns = frozenset().union(*(each.columns for each in descriptions))
+        self.sample, answers = draw_sample(population, columns, tests, min_support, are_tests=True)
+        self._conditions = as_bitmaps(answers, len(self.sample))
+        self._sizes = self._sums(np.ones(len(self.sample)))
 
     def starts(self, model: Model) -> list[Rule]:
         residuals = model.residuals

@@ -1,14 +1,15 @@
 """The rows on which drivers are chosen: all of them, or a sample that ignores their order."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from explanet.covers.population import Population
+from explanet.covers.sampling import draw
 from explanet.model.metric import Floats, Integers, smallest_size
-from explanet.model.sql import identifier, query
 
 SAMPLE_ROWS = 100_000
 _SAMPLE_VALUES = 50_000_000
@@ -16,14 +17,13 @@ _SAMPLE_VALUES = 50_000_000
 
 @dataclass(frozen=True)
 class Sample:
-    positions: Integers | None
-    """Where the rows lie in the population; None if they are all of it."""
     y: Floats
     """Higher in the direction sought: 0 or 1, or else with mean 0 and variance 1."""
     weights: Floats
     """How many rows of the population each stands for."""
     is_boolean: bool
     min_size: int
+    is_partial: bool
 
     def __len__(self) -> int:
         return len(self.y)
@@ -33,20 +33,20 @@ class Sample:
         return self.min_size - 1e-6
 
 
-def draw_sample(population: Population, columns: Collection[str], min_support: float) -> Sample:
-    units, min_size = population.units, max(smallest_size(population.rows, min_support), 2)
-    is_boolean = bool(np.all((units == 0) | (units == population.scale.most_units)))
-    wanted = min(SAMPLE_ROWS, _SAMPLE_VALUES // max(len(columns), 1))
-    positions, weights = None, np.ones(population.rows)
-    if population.rows > wanted:
-        positions, weights = _evenly_spaced(population, columns, wanted, is_boolean)
-        units = units[positions]
-    y = (
-        (units > 0).astype(float)
-        if is_boolean
-        else _standardised(units, round(min_size / weights[0]))
-    )
-    return Sample(positions, y, weights, is_boolean, min_size)
+def draw_sample(
+    population: Population,
+    keyed_on: Collection[str],
+    expressions: Sequence[str],
+    min_support: float,
+    are_tests: bool = False,
+) -> tuple[Sample, list[pa.Array]]:
+    """The sample, and the expressions on it. Log-odds allow for a rare value's larger share."""
+    min_size = max(smallest_size(population.rows, min_support), 2)
+    wanted = min(SAMPLE_ROWS, _SAMPLE_VALUES // max(len(keyed_on), 1))
+    levels, weights, columns = draw(population, keyed_on, expressions, wanted, are_tests)
+    is_boolean = population.scale.is_binary
+    y = levels.astype(float) if is_boolean else _standardised(levels, round(min_size / weights[0]))
+    return Sample(y, weights, is_boolean, min_size, population.rows > wanted), columns
 
 
 def pack(selected: NDArray[np.bool]) -> NDArray[np.uint64]:
@@ -57,29 +57,6 @@ def pack(selected: NDArray[np.bool]) -> NDArray[np.uint64]:
 
 def unpack(bitmap: NDArray[np.uint64], rows: int) -> NDArray[np.bool]:
     return np.unpackbits(bitmap.view(np.uint8), axis=-1, count=rows, bitorder="little").view(bool)
-
-
-def _evenly_spaced(
-    population: Population, columns: Collection[str], wanted: int, is_boolean: bool
-) -> tuple[Integers, Floats]:
-    """The rarer value of a Boolean target gets up to half the sample. Log-odds allow for that."""
-    high = int(np.count_nonzero(population.units)) if is_boolean else population.rows
-    low = population.rows - high
-    high_wanted = min(high, max(wanted // 2, wanted - low))
-    sql = query("sample").format(
-        columns=", ".join(map(identifier, sorted(columns))) or "NULL",
-        target=population.target.sql,
-        population=population.predicate,
-    )
-    settings = {
-        "sign": population.scale.sign,
-        "low_value": population.scale.origin if is_boolean else None,
-        "high_step": high / high_wanted,
-        "low_step": low / max(wanted - high_wanted, 1),
-    }
-    with population.table.scanning():
-        drawn = population.table.database.execute(sql, settings).fetchnumpy()
-    return np.asarray(drawn["position"]), np.asarray(drawn["step"])
 
 
 def _standardised(units: Integers, min_size: int) -> Floats:

@@ -1,0 +1,127 @@
+"""One pass over the rows that gives each field's values and their counts, as an axis."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from explanet.covers.selection import Columns, Selection
+from explanet.covers.tallies import Distribution, Levels
+from explanet.discovery.axis import Axis
+from explanet.discovery.decoding import (
+    as_levels,
+    is_sortable,
+    present_values,
+    restored,
+    values_sql,
+)
+from explanet.discovery.thresholds import Clock
+from explanet.kernels.runtime import in_parallel
+from explanet.model.description import Field
+from explanet.model.metric import Integers
+
+STEP = "Profiling columns"
+
+
+class Census:
+    """The values of one field. `most` of them are kept apart; see `tallies` for the rest."""
+
+    def __init__(self, field: Field, by_level: bool = False, most: int | None = None) -> None:
+        self._field, self._by_level = field, by_level
+        self.distribution, self.levels = Distribution(most), Levels(most)
+        self._kind: pa.DataType | None = None
+        self._rows = self._missing = self._nulls = 0
+
+    def add(self, column: pa.Array) -> None:
+        if is_sortable(column.type) and not self._by_level:
+            values = present_values(column).values
+            self.distribution.count(values)
+            missing = len(column) - len(values)
+        else:
+            levels, indices = as_levels(column)
+            counts = np.bincount(indices, minlength=len(levels) + 1)
+            self.levels.count(levels, counts[:-1])
+            missing = int(counts[-1])
+        self._take_in(column.type, len(column), missing, column.null_count)
+
+    def merge(self, other: Self) -> None:
+        self.distribution.merge(other.distribution)
+        self.levels.merge(other.levels)
+        self._take_in(other._kind or self._kind, other._rows, other._missing, other._nulls)
+
+    @property
+    def common_from(self) -> int:
+        """Where levels have given way, all that have this many rows are still there."""
+        return 2 * self._rows // self.levels.most + 1 if self.levels.shortfall else 0
+
+    def axis(self) -> Axis:
+        """In ascending order. Where levels have given way, it has those that may be common."""
+        field = replace(self._field, has_nan=self._missing > self._nulls)
+        if self.levels.levels is None:
+            seen = self.distribution
+            lows = restored(seen.lows, self._kind)
+            highs = lows if seen.is_exact else restored(seen.highs, self._kind)
+            return Axis(field, lows, highs, seen.counts, self._missing, clock=_clock(self._kind))
+        order = pc.sort_indices(self.levels.levels).to_numpy()
+        order = order[self.levels.counts[order] + self.levels.shortfall >= self.common_from]
+        levels = self.levels.levels.take(order).to_numpy(zero_copy_only=False)
+        counts = self.levels.counts[order]
+        others = self._rows - self._missing - int(counts.sum())
+        return Axis(field, levels, levels, counts, self._missing, others)
+
+    def _take_in(self, kind: pa.DataType, rows: int, missing: int, nulls: int) -> None:
+        self._kind, self._rows = kind, self._rows + rows
+        self._missing, self._nulls = self._missing + missing, self._nulls + nulls
+
+
+def axis_of(field: Field, column: pa.Array) -> Axis:
+    """One bin per distinct value."""
+    census = Census(field, most=len(column))
+    census.add(column)
+    return census.axis()
+
+
+def take_census(
+    rows: Selection, fields: Sequence[Field], by_level: bool = False, most: int | None = None
+) -> list[Axis]:
+    if not fields:
+        return []
+    expressions = [values_sql(rows.table, field) for field in fields]
+    each = rows.sum_up(expressions, partial(_Censuses, fields, by_level, most), STEP).each
+    axes = [census.axis() for census in each]
+    if doubtful := [at for at, axis in enumerate(axes) if axis.others and axis.named]:
+        recount = partial(_recount, [axes[at] for at in doubtful])
+        exact = rows.total([expressions[at] for at in doubtful], recount, STEP)
+        for at, counts in zip(doubtful, exact, strict=True):
+            named = counts[: axes[at].named]
+            recounted = replace(axes[at], counts=named, others=int(counts[len(named)]))
+            axes[at] = recounted.with_levels(np.flatnonzero(named >= each[at].common_from))
+    return axes
+
+
+class _Censuses:
+    def __init__(self, fields: Sequence[Field], by_level: bool, most: int | None) -> None:
+        self.each = [Census(field, by_level, most) for field in fields]
+
+    def add(self, columns: Columns) -> None:
+        in_parallel(lambda at: self.each[at].add(columns[at]), range(len(columns)), len(columns[0]))
+
+    def merge(self, other: Self) -> None:
+        for ours, theirs in zip(self.each, other.each, strict=True):
+            ours.merge(theirs)
+
+
+def _recount(axes: Sequence[Axis], columns: Columns) -> Integers:
+    width = max(axis.width for axis in axes)
+    pairs = zip(axes, columns, strict=True)
+    return np.array([np.bincount(axis.bins_of(own), minlength=width) for axis, own in pairs])
+
+
+def _clock(kind: pa.DataType) -> Clock | None:
+    if pa.types.is_timestamp(kind):
+        return "instant" if kind.tz else "timestamp"
+    return "date" if pa.types.is_date(kind) else "time" if pa.types.is_time(kind) else None
