@@ -87,3 +87,13 @@ def test_everyday_queries_work(client):
         1,
         3,
     )
+
+
+def test_a_pivot_cannot_be_stored(client):
+    with pytest.raises(explanet.ResultError, match="read-only"):
+        client.sql("CREATE TABLE orders.kept AS PIVOT orders.history ON rank USING max(size)")
+
+
+def test_a_table_without_its_analysis_gets_a_hint(client):
+    with pytest.raises(explanet.ResultError, match=r"ANALYSIS\.TABLE"):
+        client.sql("FROM drivers")

@@ -1,6 +1,7 @@
 """The commands that keep analyses in a workspace."""
 
 import sys
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,12 +9,14 @@ import typer
 
 from explanet.cli.flags import JsonFlag, SourceArgument, with_flags
 from explanet.cli.output import progress_bar, show_error, show_json, show_records
-from explanet.model.errors import OptionError, RefreshError
+from explanet.model.errors import OptionError, RefreshError, ResultError, first_line
 from explanet.model.options import ExplainOptions
 from explanet.model.row_options import AspectOptions
 from explanet.model.schedule import Schedule
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from explanet.workspace.workspace import Workspace
 
 commands = typer.Typer()
@@ -55,8 +58,9 @@ def add(
     added = home.add(
         name, source, target=target, aspects=aspects, publish=publish, replace=replace, **options
     )
-    later = f", and `explanet serve` checks it {added.schedule}" if added.schedule else ""
-    print(f"Added {name}. `explanet refresh {name}` writes {home.versions(name).link}{later}.")
+    print(f"Added {name}. `explanet refresh {name}` writes {home.versions(name).link}.")
+    if added.schedule:
+        print(f"`explanet serve` does so at once, and then on the schedule: {added.schedule}.")
 
 
 @commands.command()
@@ -147,9 +151,33 @@ def sql(
     if as_csv:
         sys.stdout.write(csv_text(table))
     else:
-        show_records(table.to_pylist(), table.column_names, as_json)
+        names = _distinct(table.column_names)
+        show_records(_records(table.rename_columns(names)), names, as_json)
     if has_more:
         print(f"These are the first {len(table):,} rows. --csv gives all.", file=sys.stderr)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A record holds each name once.
+
+    >>> _distinct(["a", "a", "a_1"])
+    ['a', 'a_2', 'a_1']
+    """
+    chosen: list[str] = []
+    for name in names:
+        others = (f"{name}_{number}" for number in count(1))
+        free = (other for other in others if other not in names and other not in chosen)
+        chosen.append(next(free) if name in chosen else name)
+    return chosen
+
+
+def _records(table: "pa.Table") -> list[dict[str, Any]]:
+    try:
+        return list(table.to_pylist())
+    except (OverflowError, ValueError) as error:
+        raise ResultError(
+            f"A value cannot be shown ({first_line(error)}). Cast it to VARCHAR."
+        ) from None
 
 
 def _stored(workspace: Path | None, name: str, table: str) -> list[dict[str, Any]]:

@@ -11,7 +11,9 @@ from explanet.model.errors import LimitError, ResultError, first_line
 from explanet.model.sql import identifier, literal
 
 _BATCH_ROWS = 10_000
-_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
+# A PIVOT is MULTI, since DuckDB first collects its columns.
+_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI)
+_ONLY_READ = "Give a query that only reads, such as a SELECT."
 
 
 class Limits(NamedTuple):
@@ -35,13 +37,17 @@ def run_query(files: Mapping[str, Path], query: str, limits: Limits) -> Answer:
     try:
         with _locked_database(files, limits) as database:
             _check_statement(database.extract_statements(query))
-            return _fetched(database.sql(query).to_arrow_reader(_BATCH_ROWS), limits)
+            if (rows := database.sql(query)) is None:
+                raise ResultError(_ONLY_READ)
+            return _fetched(rows.to_arrow_reader(_BATCH_ROWS), limits)
     except (duckdb.Error, pa.ArrowException, OSError, MemoryError, UnicodeError) as error:
         cause = first_line(error)
         if isinstance(error, MemoryError) or "Out of Memory" in cause or "bad_alloc" in cause:
             raise LimitError("The query needs more memory than it may have.") from None
         if limits.seconds and ("execution time" in cause or "INTERRUPT" in cause.upper()):
             raise too_slow(limits.seconds) from None
+        if "Table with name" in cause:
+            cause += " Write ANALYSIS.TABLE, for an analysis that has a result."
         raise ResultError(f"The query failed: {cause}") from None
 
 
@@ -52,7 +58,7 @@ def too_slow(seconds: float) -> LimitError:
 def _check_statement(statements: list[duckdb.Statement]) -> None:
     """This only gives a clearer answer. The guard is the database's settings."""
     if not statements or statements[-1].type not in _READING:
-        raise ResultError("Give a query that only reads, such as a SELECT.")
+        raise ResultError(_ONLY_READ)
 
 
 def _locked_database(files: Mapping[str, Path], limits: Limits) -> duckdb.DuckDBPyConnection:
