@@ -3,15 +3,17 @@
 import os
 import random
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import duckdb
 import pytest
 
 import explanet
+from explanet.workspace.catalog.jobs import Jobs
 from tests.service.orders import orders
 from tests.serving import children, until
 
@@ -130,3 +132,29 @@ def test_a_refresh_that_hangs_is_stopped(workspace, tmp_path):
     workspace.add("a", file, query=endless, aspects=True, timeout="1s")
     with pytest.raises(explanet.RefreshError, match="--timeout of 1s"):
         workspace.refresh("a")
+
+
+def test_a_time_zone_that_this_machine_lacks(workspace, source):
+    workspace.add("a", source, target="returned", cron="@daily", time_zone="Asia/Tokyo")
+    with closing(sqlite3.connect(workspace.path / "catalog.sqlite")) as catalog, catalog:
+        catalog.execute("UPDATE analyses SET schedule = replace(schedule, 'Asia', 'Mars')")
+    with pytest.raises(explanet.RefreshError, match="Mars/Tokyo"):
+        workspace.refresh("a")
+    assert (workspace.list().status.tolist(), workspace.due()) == (["failed"], [])
+    workspace.add("a", source, target="returned", cron="@daily", replace=True)
+    assert workspace.due() == ["a"]
+
+
+def test_a_catalog_that_cannot_be_written_loses_no_result(workspace, source, monkeypatch):
+    def refuse(*_):
+        raise explanet.WorkspaceError("database is locked")
+
+    workspace.add("a", source, target="returned")
+    for write in ("advance", "finish"):
+        monkeypatch.setattr(Jobs, write, refuse)
+    with pytest.raises(explanet.WorkspaceError, match="locked"):
+        workspace.refresh("a")
+    monkeypatch.undo()
+    assert "could not record" in workspace.analysis("a").error
+    assert workspace.analysis("a").run_id == whole_run(workspace) == 1
+    assert workspace.refresh("a").status == "unchanged"

@@ -1,9 +1,16 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 import explanet
 from explanet.model.schedule import Schedule
+from explanet.server.monitoring import Metrics
+from explanet.server.scheduler import Scheduler
+from explanet.workspace.refreshing import Refresh
 from tests.service.orders import orders
 from tests.serving import children, serving, until
 
@@ -86,3 +93,81 @@ def test_a_refresh_cut_off_by_shutdown_is_caught_up_at_the_next_start(workspace,
     with serving(workspace):
         until(lambda: workspace.analysis("a").run_id)
     assert workspace.analysis("a").next_check_at > datetime.now(UTC)
+
+
+@pytest.fixture
+def may_end(monkeypatch):
+    """Refreshes do nothing, and last until this is set."""
+    event = threading.Event()
+    monkeypatch.setattr(Refresh, "_supervise", lambda *_: event.wait(60))
+    return event
+
+
+@contextmanager
+def scheduling(workspace, at_once):
+    scheduler = Scheduler(workspace, Metrics(), at_once)
+    scheduler.start()
+    try:
+        yield scheduler
+    finally:
+        scheduler.stop()
+
+
+def test_an_analysis_that_waits_its_turn_is_not_locked(workspace, source, may_end):
+    for name in "abc":
+        workspace.add(name, source, target="returned", cron="@yearly")
+    with scheduling(workspace, 1):
+        until(lambda: workspace.jobs("a"))
+        time.sleep(1)
+        workspace.remove("b")
+        may_end.set()
+        until(lambda: not workspace.due())
+    assert [len(workspace.jobs(name)) for name in "ac"] == [1, 1]
+
+
+def test_a_refresh_that_ends_during_a_tick_is_not_repeated(workspace, source, may_end, monkeypatch):
+    workspace.add("a", source, target="returned", cron="@yearly")
+    due, ticks = workspace.due, []
+
+    def outdated():
+        ticks.append(names := due())
+        if len(ticks) == 2:
+            may_end.set()
+            until(lambda: not due())
+            time.sleep(0.1)
+        return names
+
+    monkeypatch.setattr(workspace, "due", outdated)
+    with scheduling(workspace, 2):
+        until(lambda: len(ticks) > 2)
+    assert (ticks[1], len(workspace.jobs("a"))) == (["a"], 1)
+
+
+def test_a_slow_claim_holds_up_no_shutdown(workspace, source, monkeypatch):
+    workspace.add("a", source, target="returned")
+    begin, is_waiting, has_stopped = workspace.begin_refresh, threading.Event(), threading.Event()
+
+    def slowly(*arguments):
+        is_waiting.set()
+        assert has_stopped.wait(20)
+        return begin(*arguments)
+
+    monkeypatch.setattr(workspace, "begin_refresh", slowly)
+    with ThreadPoolExecutor() as threads:
+        with scheduling(workspace, 1) as scheduler:
+            submitted = threads.submit(scheduler.submit, "a", "http")
+            is_waiting.wait()
+        has_stopped.set()
+        assert submitted.result().error == "The server was shut down."
+
+
+def test_an_analysis_that_cannot_be_locked_stops_no_other(workspace, source, may_end):
+    for name in "ab":
+        workspace.add(name, source, target="returned", cron="@yearly")
+    (lock := workspace.path / "locks" / "a.refresh").unlink(missing_ok=True)
+    lock.mkdir()
+    may_end.set()
+    with scheduling(workspace, 1):
+        until(lambda: workspace.due() == ["a"], 20)
+    with pytest.raises(explanet.WorkspaceError, match='Cannot lock "a"'):
+        workspace.refresh("a")

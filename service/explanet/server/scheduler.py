@@ -6,7 +6,8 @@ due afterwards, and what the CLI adds or removes takes effect within a second.
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from time import monotonic
 
@@ -21,12 +22,13 @@ from explanet.workspace.workspace import Workspace
 
 _TICK_SECONDS = 0.5
 _STALLED_SECONDS = 90
+_SHUT_DOWN = "The server was shut down."
 
 
 class Scheduler:
     def __init__(self, workspace: Workspace, metrics: Metrics, at_once: int) -> None:
-        self._workspace, self._metrics = workspace, metrics
-        self._claimed: dict[str, Refresh] = {}
+        self._workspace, self._metrics, self._at_once = workspace, metrics, at_once
+        self._claimed: set[Refresh] = set()
         self._changed = threading.Condition()
         self._is_stopping, self._ticked_at = False, monotonic()
         self._scheduler = BackgroundScheduler(
@@ -52,37 +54,54 @@ class Scheduler:
         """Running refreshes are abandoned, and are due again at the next start."""
         with self._changed:
             self._is_stopping = True
-            for refresh in self._claimed.values():
-                refresh.stop("The server was shut down.")
+            for refresh in self._claimed:
+                refresh.stop(_SHUT_DOWN)
             self._changed.wait_for(lambda: not self._claimed, timeout=30)
         self._scheduler.shutdown()
 
     def submit(self, name: str, trigger: Trigger, force: bool = False) -> Job:
+        if self._is_stopping:
+            raise BusyError("The server is shutting down.")
+        # This may wait for a lock or the catalog, so it comes before taking the condition.
+        refresh = self._workspace.begin_refresh(name, trigger, force)
         with self._changed:
-            if self._is_stopping:
-                raise BusyError("The server is shutting down.")
-            refresh = self._claimed[name] = self._workspace.begin_refresh(name, trigger, force)
-            self._scheduler.add_job(self._run, args=[refresh], executor="refreshes")
-            return refresh.job
+            # Once APScheduler is shutting down, `add_job` would wait for it, and it for us.
+            if not self._is_stopping:
+                self._claimed.add(refresh)
+                self._scheduler.add_job(self._run, args=[refresh], executor="refreshes")
+                return refresh.job
+        refresh.stop(_SHUT_DOWN)
+        return refresh.run()
 
     def _start_what_is_due(self) -> None:
-        try:
+        """Only as many as can run: one that waits would hold its lock against the CLI."""
+        # An analysis is due until its refresh ends, so those under way are noted first.
+        with self._changed:
+            under_way = {refresh.job.analysis for refresh in self._claimed}
+        with _logging_failure():
             for name in self._workspace.due():
-                with suppress(BusyError, NotFoundError):
-                    self.submit(name, "schedule")
+                if name not in under_way and len(self._claimed) < self._at_once:
+                    with _logging_failure(analysis=name), suppress(BusyError, NotFoundError):
+                        self.submit(name, "schedule")
             self._ticked_at = monotonic()
-        except ExplanetError as error:
-            log("scheduling failed", logging.ERROR, error=str(error))
 
     def _run(self, refresh: Refresh) -> None:
-        name, began = refresh.job.analysis, monotonic()
+        began = monotonic()
         try:
-            job = refresh.run()
-            self._metrics.count_refresh(job, monotonic() - began)
-            facts = job.model_dump(include={"analysis", "job_id", "status", "run_id", "error"})
-            log("refresh", logging.ERROR if job.error else logging.INFO, **facts)
+            with _logging_failure(analysis=refresh.job.analysis):
+                job = refresh.run()
+                self._metrics.count_refresh(job, monotonic() - began)
+                facts = job.model_dump(include={"analysis", "job_id", "status", "run_id", "error"})
+                log("refresh", logging.ERROR if job.error else logging.INFO, **facts)
         finally:
             with self._changed:
-                if self._claimed.get(name) is refresh:
-                    del self._claimed[name]
+                self._claimed.remove(refresh)
                 self._changed.notify_all()
+
+
+@contextmanager
+def _logging_failure(**facts: str) -> Iterator[None]:
+    try:
+        yield
+    except ExplanetError as error:
+        log("scheduling failed", logging.ERROR, error=str(error), **facts)

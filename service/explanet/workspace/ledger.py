@@ -6,15 +6,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from explanet.model.errors import BusyError, ExplanetError
+from explanet.model.errors import BusyError, ExplanetError, WorkspaceError
 from explanet.model.records import Job, JobStatus
-from explanet.workspace.catalog.analyses import Analyses
+from explanet.workspace.catalog.analyses import Analyses, stored_definition
 from explanet.workspace.catalog.jobs import Jobs
-from explanet.workspace.definition import Definition
 from explanet.workspace.orders import News
 from explanet.workspace.versions import Versions
 
-_ABANDONED = "The process that ran it was killed, or the machine went down."
+_ABANDONED = "The process that ran it was killed, or could not record the outcome."
 
 
 class Ledger:
@@ -31,6 +30,8 @@ class Ledger:
             lock.acquire(patience)
         except Timeout:
             raise BusyError(f'"{name}" is being refreshed.') from None
+        except OSError as error:
+            raise WorkspaceError(f'Cannot lock "{name}": {error.strerror}.') from None
         try:
             for job in self.jobs.unfinished():
                 if job.analysis == name:
@@ -56,7 +57,11 @@ class Ledger:
             error = error or str(obstacle)
         run_id = versions.latest()
         failures = row.failures + is_at_fault if error else 0
-        due = Definition.model_validate(row).schedule.next_check(now, failures)
+        try:
+            due = stored_definition(row).schedule.next_check(now, failures)
+        except WorkspaceError as obstacle:
+            # The job must still end, or nobody could replace or remove the analysis.
+            due, error = None, str(obstacle)
         state = {"run_id": run_id, "error": error, "failures": failures}
         state["next_check_at"] = now if due and not is_at_fault else due
         if run_id != row.run_id:

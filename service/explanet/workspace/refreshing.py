@@ -11,11 +11,10 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from explanet.model.errors import ExplanetError
+from explanet.model.errors import ExplanetError, WorkspaceError
 from explanet.model.progress import report
 from explanet.model.records import Job, Trigger
 from explanet.model.schedule import duration
-from explanet.workspace.definition import Definition
 from explanet.workspace.ledger import Ledger
 from explanet.workspace.orders import News, Order
 
@@ -64,6 +63,8 @@ class Refresh:
             self._child.kill()
 
     def _supervise(self, news: dict[str, Any]) -> None:
+        if self._stopped_by:
+            return
         order, staging = self._order(), self._versions.staging
         staging.mkdir(parents=True, exist_ok=True)
         limit = order.definition.schedule.timeout
@@ -85,7 +86,7 @@ class Refresh:
         row = analyses.row(name)
         return Order(
             root=self._versions.root,
-            definition=Definition.model_validate(row),
+            definition=analyses.definition(name),
             owner=analyses.owner(name),
             force=self._force,
             stamp=row.stamp if row.run_id and row.run_id == self._versions.latest() else None,
@@ -108,7 +109,9 @@ class Refresh:
             if "step" in latest:
                 report(news["step"], news["done"])
                 if monotonic() - stored_at > _PROGRESS_SECONDS:
-                    self._ledger.jobs.advance(self.job, news["step"], news["done"])
+                    # Hours of work should not be lost over a note of progress.
+                    with suppress(WorkspaceError):
+                        self._ledger.jobs.advance(self.job, news["step"], news["done"])
                     stored_at = monotonic()
         return last_words
 

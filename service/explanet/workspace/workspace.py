@@ -149,8 +149,11 @@ class Workspace:
         return frame
 
     def begin_refresh(
-        self, name: str, trigger: Trigger, force: bool = False, patience: float = _MOMENT
+        self, name: str, trigger: Trigger, force: bool = False, patience: float | None = None
     ) -> Refresh:
+        """A scheduled one waits for no other, whose end would leave it no longer due."""
+        if patience is None:
+            patience = 0 if trigger == "schedule" else _MOMENT
         return Refresh(self._ledger, self.versions(name).name, trigger, force, patience)
 
     def due(self) -> list[str]:

@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy import Row, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from explanet.model.errors import NotFoundError, WorkspaceError, did_you_mean
+from explanet.model.errors import NotFoundError, OptionError, WorkspaceError, did_you_mean
 from explanet.model.records import UNFINISHED, Analysis, is_name
+from explanet.model.schedule import Schedule
 from explanet.workspace.catalog.database import Database
 from explanet.workspace.catalog.schema import analyses, jobs, workspace
 from explanet.workspace.definition import Definition
@@ -67,7 +68,7 @@ class Analyses:
         return found[0]
 
     def definition(self, name: str) -> Definition:
-        return Definition.model_validate(self.row(name))
+        return stored_definition(self.row(name))
 
     def one(self, name: str) -> Analysis:
         return _described(self.row(name))
@@ -76,11 +77,23 @@ class Analyses:
         return [_described(row) for row in self._database.read(_WITH_JOBS)]
 
 
+def stored_definition(row: Row[*tuple[Any, ...]]) -> Definition:
+    """One that was sound may no longer be, as on a machine that lacks its time zone."""
+    try:
+        Schedule.of(row.schedule)
+    except OptionError as error:
+        raise WorkspaceError(
+            f'The schedule of "{row.name}" cannot be used here. {error} '
+            "Define it again with `explanet add --replace`."
+        ) from None
+    return Definition.model_validate(row)
+
+
 def _described(row: Row[*tuple[Any, ...]]) -> Analysis:
     status = "running" if row.busy else "failed" if row.error else "ok" if row.run_id else "new"
     derived = {
         "status": status,
         "target": row.options.get("target"),
-        "schedule": Definition.model_validate(row).schedule.rhythm,
+        "schedule": Schedule.model_construct(**row.schedule).rhythm,
     }
     return Analysis.model_validate(row._asdict() | derived)
