@@ -191,3 +191,16 @@ def test_schemathesis_finds_no_server_error(workspace, source, tmp_path):
     assert outcome.returncode == 0, outcome.stdout
     assert statuses.count(200) > 50
     assert max(statuses) < 500
+
+
+def test_errors_do_not_say_where_the_workspace_is(workspace, source):
+    workspace.add("a", source, target="returned")
+    (workspace.path / "b.duckdb").touch()
+    with serving(workspace) as server, server.http() as http:
+        new = {"name": "b", "source_of": "a", "options": {"target": "price"}}
+        assert http.post("/api/analyses", json=new).json()["message"].startswith("b.duckdb is in")
+        (workspace.path / "catalog.sqlite").write_text("not a database" * 100)
+        for path, header in (("/api/analyses", "Bearer guess"), ("/metrics", "")):
+            answer = http.get(path, headers={"Authorization": header})
+            assert (answer.status_code, "catalog" in answer.text) == (503, False)
+        assert any("catalog.sqlite" in each.get("error", "") for each in server.events())
