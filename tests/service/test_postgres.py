@@ -94,3 +94,31 @@ def test_a_password_reaches_no_file(workspace, warehouse, monkeypatch):
     assert secret not in str(workspace.result("b").run)
     files = [each for each in workspace.path.rglob("*") if each.is_file()]
     assert not any(secret.encode() in file.read_bytes() for file in files)
+
+
+def test_text_is_ordered_alike_whatever_the_collation(postgres):
+    postgres.execute(
+        """
+        CREATE TYPE size AS ENUM ('small', 'medium', 'large');
+        CREATE TABLE t AS SELECT
+            (ARRAY['a', 'B', 'b', 'Z', 'é'])[1 + i % 5] COLLATE "en-x-icu" AS name,
+            (ARRAY['small', 'medium', 'large'])[1 + i % 3]::size AS size,
+            md5((i % 7)::text)::uuid AS id, i % 4 AS y
+        FROM generate_series(1, 210) AS i
+        """
+    )
+    sizes = {
+        "name < 'a'": 84,
+        "'b' < name": 42,
+        "name BETWEEN 'B' AND 'a'": 126,
+        "size > 'medium' AND size <= 'zero'": 70,
+        "name < 'a' OR size < 'm'": 126,
+        "name NOT BETWEEN 'C' AND 'b'": 84,
+        "id >= 'C0000000-0000-0000-0000-000000000000'": 150,
+        """lower(name) COLLATE "C" > 'z'""": 42,
+    }
+    for written, size in sizes.items():
+        result = explanet.explain(postgres.url, "y", table="t", subgroups=[written])
+        [(predicate, ours)] = result.subgroups[["predicate", "size"]].to_numpy()
+        [(theirs,)] = postgres.execute(f"SELECT count(*) FROM t WHERE {predicate}")
+        assert (ours, theirs, len(result.rows(1))) == (size, size, size), predicate

@@ -68,9 +68,17 @@ class Condition:
     def columns(self) -> tuple[str, ...]:
         return (self.field.column,)
 
+    @property
+    def orders_text(self) -> bool:
+        is_text = any(isinstance(value, str) for value in self.operands)
+        return is_text and self.operator not in EQUALITIES
+
     @cached_property
     def sql(self) -> str:
         name, values = self.field.sql, [literal(value) for value in self.operands]
+        if self.orders_text:
+            # By code point, where PostgreSQL would go by a collation or an enum's levels.
+            name = f'CAST({name} AS TEXT) COLLATE "C"'
         match self.operator:
             case "IS NULL" if self.field.has_nan:
                 return f"({name} IS NULL OR {name} = 'NaN')"

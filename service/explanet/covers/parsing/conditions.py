@@ -6,7 +6,7 @@ from functools import cache
 from typing import cast
 
 import duckdb
-from duckdb.sqltypes import BIGINT
+from duckdb.sqltypes import BIGINT, VARCHAR
 from sqlglot import exp
 
 from explanet.covers.parsing.operands import FLOATS, TIMESTAMPS, ZONED, read_operands
@@ -84,6 +84,8 @@ class ConditionReader:
     def _compare(
         self, subject: exp.Expr, operator: Operator, constants: Sequence[exp.Expr]
     ) -> Condition | None:
+        if column := _by_code_point(without_parentheses(subject)):
+            return self._compare_as_text(column, operator, constants)
         field = self._field(subject)
         if field is None:
             return None
@@ -102,6 +104,16 @@ class ConditionReader:
         if field.part == "weekday" and not all(day in range(1, 8) for day in operands):
             return None
         return Condition(field, operator, operands)
+
+    def _compare_as_text(
+        self, column: exp.Column, operator: Operator, constants: Sequence[exp.Expr]
+    ) -> Condition | None:
+        """Only where the cast changes nothing. A UUID, for one, has spellings that sort apart."""
+        condition = self._compare(column, operator, constants)
+        if condition and condition.orders_text:
+            texts = read_operands(constants, VARCHAR, self._table.database)
+            return condition if texts == condition.operands else None
+        return None
 
     def _field(self, node: exp.Expr) -> Field | None:
         function, node = _call(without_parentheses(node))
@@ -136,6 +148,15 @@ class ConditionReader:
         except duckdb.Error:
             return False
         return True
+
+
+def _by_code_point(node: exp.Expr) -> exp.Column | None:
+    """The column in `CAST(column AS TEXT) COLLATE "C"`."""
+    if isinstance(node, exp.Collate) and node.expression.name.lower() == "c":
+        text = node.this
+        if isinstance(text, exp.Cast) and text.is_type("text") and type(text.this) is exp.Column:
+            return text.this
+    return None
 
 
 def _call(node: exp.Expr) -> tuple[str | None, exp.Expr]:

@@ -69,6 +69,8 @@ class ExpressionReader:
                 self._spell_out_missing(part)
             elif isinstance(part, exp.Dot) and isinstance(part.expression, exp.Anonymous):
                 _mark_receiver(part)
+            elif isinstance(part, exp.LT | exp.LTE | exp.GT | exp.GTE | exp.Between):
+                self._spell_out_order(part)
         columns = {self._resolve(column) for column in tree.find_all(exp.Column)}
         for name in tree.find_all(exp.Identifier):
             name.set("quoted", True)
@@ -104,6 +106,11 @@ class ExpressionReader:
             test.replace(exp.maybe_parse(condition.sql, dialect=DUCKDB))
         else:
             test.set("expression", exp.Null())
+
+    def _spell_out_order(self, test: exp.Expr) -> None:
+        condition = self._conditions.read(test)
+        if condition and condition.orders_text:
+            test.replace(exp.maybe_parse(condition.sql, dialect=DUCKDB))
 
     def _resolve(self, column: exp.Column) -> str:
         """Give the column the table's spelling. In `a.b` the column is `a`, a struct."""
