@@ -10,7 +10,7 @@ import pytest
 
 import explanet
 from tests.service.orders import orders
-from tests.serving import serving
+from tests.serving import children, serving, until
 
 
 @pytest.fixture
@@ -204,3 +204,23 @@ def test_errors_do_not_say_where_the_workspace_is(workspace, source):
             answer = http.get(path, headers={"Authorization": header})
             assert (answer.status_code, "catalog" in answer.text) == (503, False)
         assert any("catalog.sqlite" in each.get("error", "") for each in server.events())
+
+
+def test_each_kind_of_work_has_its_own_processes_and_they_end_with_the_server(workspace, source):
+    workspace.add("a", source, target="returned")
+    workspace.refresh("a")
+    endless = "SELECT sum(range) FROM range(1e15::BIGINT)"
+    with (
+        ThreadPoolExecutor() as threads,
+        serving(workspace, "--sql-seconds", "600") as server,
+        server.client() as client,
+    ):
+        for _ in range(2):
+            client.result("a").intervene(1, by=2)
+        [questions] = children(server.process.pid)
+        asking = threads.submit(client.sql, endless)
+        [queries] = until(lambda: set(children(server.process.pid)) - {questions}, 30)
+        server.process.terminate()
+        assert server.process.wait(60) == 0
+        assert isinstance(asking.exception(), explanet.ServiceError)
+    assert [pid for pid in (questions, queries) if Path(f"/proc/{pid}").exists()] == []

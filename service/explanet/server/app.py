@@ -40,9 +40,10 @@ pages = APIRouter(include_in_schema=False)
 def create_app(context: Context) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        context.scheduler.start()
-        yield
-        await to_thread.run_sync(context.scheduler.stop)
+        with context.with_workers():
+            context.scheduler.start()
+            yield
+            await to_thread.run_sync(context.scheduler.stop)
 
     app: FastAPI = FastAPIOffline(
         redoc_url=None,

@@ -1,7 +1,8 @@
 """What the routes share, and the parameters that many of them take."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, Any
@@ -37,6 +38,11 @@ class Context:
         self.questions = Workers(2, machine_memory() // 2)
         self._pages = Workers(2, machine_memory() // 2)
         self._remembered: OrderedDict[Hashable, bytes] = OrderedDict()
+
+    @contextmanager
+    def with_workers(self) -> Iterator[None]:
+        with self.queries.running(), self.questions.running(), self._pages.running():
+            yield
 
     async def remembered(self, task: Callable[..., bytes], *arguments: Hashable) -> bytes:
         """A run never changes, so neither does what is read from it."""
