@@ -23,7 +23,8 @@ lint: .venv/dev
 check: lint test
 
 bench: .venv/dev .venv-peer/ready  ## DATA=folder adds the public tables that docs/performance.md lists
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.speed $(if $(DATA),--data $(DATA)) $(ONLY)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE -u PYTHONDONTWRITEBYTECODE \
+		$(BIN)/python -m benchmarks.speed $(if $(DATA),--data $(DATA)) $(ONLY)
 
 quality: .venv/dev .venv-peer/ready  ## DATA=folder adds the public tables that docs/quality.md lists
 	$(BIN)/python -m benchmarks.quality $(if $(DATA),--data $(DATA)) $(if $(RUNS),--runs $(RUNS)) $(ONLY)

@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Commands import the engine only when they run."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -42,6 +43,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Sifting them would take a fifth of a short run.
+    gc.set_threshold(100_000)
     try:
         status = run()
         sys.stdout.flush()
@@ -49,6 +52,7 @@ def main() -> None:
         # The reader, such as `head`, has what it wants. Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 141
+    gc.freeze()
     sys.exit(status)
 
 

@@ -90,8 +90,11 @@ class Selection:
     def partitions(self, expressions: Sequence[str], are_tests: bool = False) -> Iterator[Columns]:
         """A bounded number of rows at a time. The answers to tests take just a bit each."""
         if self._held is not None and not are_tests:
-            if new := [each for each in dict.fromkeys(expressions) if each not in self._held]:
-                self._held.update(zip(new, map(_compact, self.fetch(new)), strict=True))
+            new = [each for each in dict.fromkeys(expressions) if each not in self._held]
+            columns = dict(self.table.texts) if self.predicate == "TRUE" else {}
+            if unread := [each for each in new if each not in columns]:
+                columns.update(zip(unread, self.fetch(unread), strict=True))
+            self._held.update({each: _compact(columns[each]) for each in new})
             yield [self._held[each] for each in expressions]
             return
         rows = PARTITION_ROWS
@@ -143,5 +146,6 @@ def _sum_part(
 
 def _compact(column: pa.ChunkedArray) -> pa.Array:
     """Text is hashed here once, and not in every pass."""
-    whole = column.dictionary_encode() if pa.types.is_string(column.type) else column
+    is_text = column.type in (pa.string(), pa.large_string())
+    whole = column.dictionary_encode() if is_text else column
     return whole.chunk(0) if whole.num_chunks == 1 else whole.combine_chunks()

@@ -86,12 +86,12 @@ def _uniform(state: np.uint64) -> float:
 
 @inline
 def _first_below(falling: Floats, start: int, stop: int, level: float) -> int:
-    while start < stop:
-        middle = (start + stop) >> 1
-        if falling[middle] < level:
-            stop = middle
-        else:
-            start = middle + 1
+    """There is one. The halving has no branch, since half of them would be mispredicted."""
+    length = stop - start
+    while length > 1:
+        half = length >> 1
+        start += half * (falling[np.uint64(start + half - 1)] >= level)
+        length -= half
     return start
 
 

@@ -94,18 +94,19 @@ def predictions(effects: Floats, stacking: float) -> Floats:
     return predicted
 
 
-@kernel
+@inline
 def _predict(pattern: int, effects: Floats, stacking: float, shares: Floats) -> float:
-    """Also writes how much of each effect counts."""
-    strongest, predicted = -1, 0.0
-    for driver in range(len(effects) - 1):
-        shares[driver] = stacking * (pattern >> driver & 1)
-        if pattern >> driver & 1 and (strongest < 0 or effects[driver] > effects[strongest]):
-            strongest = driver
-    shares[strongest] = shares[-1] = 1.0
-    for index in range(len(effects)):
-        predicted += shares[index] * effects[index]
-    return predicted
+    """Also writes how much counts of the baseline, and of each effect in the pattern."""
+    baseline = strongest = len(effects) - 1
+    members, total, largest = np.uint64(pattern), 0.0, -math.inf
+    while members:
+        driver = lowest_bit(members)
+        shares[driver], total = stacking, total + effects[driver]
+        if effects[driver] > largest:
+            strongest, largest = driver, effects[driver]
+        members &= members - np.uint64(1)
+    shares[strongest] = shares[baseline] = 1.0
+    return float(effects[baseline] + (largest + stacking * (total - largest) if pattern else 0.0))
 
 
 @kernel
@@ -146,12 +147,18 @@ def _newton_step(
         if is_boolean:
             mean = 1 / (1 + math.exp(-mean))
             curvature *= mean * (1 - mean) + 1e-12
-        for one in range(size):
-            if shares[one]:
-                system[one, size] += shares[one] * (sums[pattern] - counts[pattern] * mean)
-                for other in range(size):
-                    system[one, other] += shares[one] * shares[other] * curvature
+        members = np.uint64(pattern | 1 << size - 1)
+        while members:
+            one, others = lowest_bit(members), members
+            system[one, size] += shares[one] * (sums[pattern] - counts[pattern] * mean)
+            while others:
+                other = lowest_bit(others)
+                system[one, other] += shares[one] * shares[other] * curvature
+                others &= others - np.uint64(1)
+            members &= members - np.uint64(1)
     for driver in range(size - 1):
+        for other in range(driver + 1, size):
+            system[other, driver] = system[driver, other]
         system[driver, driver] += ridge
         system[driver, size] -= ridge * effects[driver]
 

@@ -4,8 +4,13 @@ Kernels release the GIL and run on plain threads. Numba's own thread pools are u
 either `fork` or concurrent callers, and a server has both.
 """
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
+from functools import cache
+from queue import Empty, SimpleQueue
 from typing import TypeVar, cast
 
 import numba
@@ -18,12 +23,16 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
-_ROWS_FOR_A_THREAD = 50_000
+_ROWS_FOR_A_THREAD = 20_000
 
 
 def kernel(function: Function) -> Function:
     """Compile a function on first use, and keep the machine code on disk."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # With neither the install nor a cache folder writable, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
@@ -38,8 +47,41 @@ def in_parallel(
     items = list(items)
     if len(items) <= 1 or THREADS == 1 or rows_each < _ROWS_FOR_A_THREAD:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(work, items))
+    outcomes: dict[int, Outcome] = {}
+    waiting = SimpleQueue[int]()
+    for index in range(len(items)):
+        waiting.put(index)
+
+    def take_turns() -> None:
+        try:
+            for index in _drained(waiting):
+                outcomes[index] = work(items[index])
+        finally:
+            list(_drained(waiting))  # After an error, the other threads stop as well.
+
+    # The caller works too, so it never waits for a thread that is busy elsewhere.
+    helpers = [_pool().submit(copy_context().run, take_turns) for _ in items[1:THREADS]]
+    try:
+        take_turns()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [outcomes[index] for index in range(len(items))]
+
+
+def _drained(waiting: SimpleQueue[int]) -> Iterator[int]:
+    with suppress(Empty):
+        while True:
+            yield waiting.get_nowait()
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(THREADS - 1, "kernels")
+
+
+os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

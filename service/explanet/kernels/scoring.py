@@ -181,6 +181,9 @@ def _walk(
             boxes[seen, KEY], boxes[seen, CHOICE] = score_key(size, total, rules), choice
             boxes[seen, SIZE], boxes[seen, TOTAL] = size, total
         seen += 1
+        if rules.per_set == 1:
+            # From here on only a better box matters, or one that ties.
+            lowest = max(lowest, (score_key(size, total, rules) - 2) / KEY_STEPS * rules.sd)
     return seen, bound
 
 

@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from explanet.model.errors import ColumnError, PredicateError, SourceError, did_you_mean, first_line
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Outcome = TypeVar("Outcome")
 FileStates = dict[Path, tuple[int, int] | None]
@@ -80,6 +83,9 @@ class Table:
     """The `file_states` of files that are read in place, from when they were opened."""
     stamp: str | None = None
     """The `sources.stamp` of exactly these rows, if a snapshot of them was asked for."""
+
+    texts: dict[str, "pa.ChunkedArray"] = field(default_factory=dict)
+    """A frame's text columns by their SQL. Reading them here spares a trip through DuckDB."""
 
     scan: ParquetScan | None = None
     cluster: Cluster | None = None

@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from explanet.model.errors import SourceError, first_line
+from explanet.model.sql import identifier
 from explanet.model.table import Table
 from explanet.sources.schema import check_width, ordered_levels, register, source_types, time_zones
 from explanet.sources.wording import about_columns
@@ -50,7 +51,24 @@ def read_frame(database: duckdb.DuckDBPyConnection, frame: Any, name: str) -> Ta
         for column, values in zip(types, rows.columns, strict=True)
         if pa.types.is_dictionary(values.type)
     }
-    return Table(database, name, types, notes, categories, time_zones(types, rows.schema))
+    texts = {
+        identifier(column): values
+        for column, values in zip(types, rows.columns, strict=True)
+        if _is_plain_text(values)
+    }
+    zones = time_zones(types, rows.schema)
+    return Table(database, name, types, notes, categories, zones, texts=texts)
+
+
+def _is_plain_text(values: pa.ChunkedArray) -> bool:
+    """Arrow lets a dictionary repeat a level, or hold NULL. DuckDB sorts such ones out."""
+    kinds = (pa.string(), pa.large_string())
+    if not pa.types.is_dictionary(values.type):
+        return values.type in kinds
+    if values.num_chunks != 1 or values.type.value_type not in kinds:
+        return False
+    levels = values.chunk(0).dictionary
+    return not levels.null_count and len(levels.unique()) == len(levels)
 
 
 def _is(frame: object, library: str, *classes: str) -> bool:

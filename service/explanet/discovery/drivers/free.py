@@ -1,7 +1,7 @@
 """Drivers sought in the whole language: a new search on the residuals, then one edit at a time."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from explanet.discovery.drivers.periods import with_plain_dates
 from explanet.discovery.language import Language
 from explanet.discovery.search import Plan, search
 from explanet.kernels.clauses import Forces
+from explanet.kernels.runtime import in_parallel
 from explanet.model.metric import Metric, Scale
 
 # Edits repair what a narrow search misses, so this one may be far cheaper than the network's.
@@ -50,7 +51,7 @@ class FreeRules:
 
     def neighbours(self, trial: Trial) -> list[Rule]:
         """The rule with a condition dropped, widened, moved, swapped or added."""
-        language, clauses = self._language, trial.rule.clauses
+        language, clauses, forces = self._language, trial.rule.clauses, trial.forces
         has_room = len(clauses) < language.space.depth
         stems: list[Clauses] = [clauses] if has_room else []
         edits: list[Clauses] = []
@@ -58,11 +59,11 @@ class FreeRules:
             bounds = bounds_of(language, clause)
             halves = [(*rest, bound.dropped()) for bound in bounds if len(bounds) == 2]
             edits += [rest, *halves]
-            edits += [(*rest, bound.at_its_best(rest, trial.forces)) for bound in bounds]
+            edits += [(*rest, bound.at_its_best(rest, forces)) for bound in bounds]
             # One bound of a range may only stand in for a condition on another column.
             stems += [rest, *(halves if has_room else ())]
-        for stem in stems:
-            best = language.best_clauses(stem, trial.forces, trial.price, _SWAPS_TRIED)
+        extend = partial(language.best_clauses, forces=forces, price=trial.price, most=_SWAPS_TRIED)
+        for stem, best in zip(stems, in_parallel(extend, stems, len(forces.y)), strict=True):
             edits += [(*stem, clause) for clause in best]
         return language.rules(edit for edit in edits if set(edit) != set(clauses))
 

@@ -27,9 +27,12 @@ class RuleLanguage:
         self._costs = np.concatenate([self._scan_costs(axis) for axis in axes])
         self._everything = pack(np.ones(len(sample), bool))
         self._clause = lru_cache(2_000)(self._condition_and_cover)
+        self._rule = lru_cache(2_000)(self._new_rule)
 
     def rule(self, clauses: Iterable[Clause]) -> Rule:
-        in_order = _in_order(clauses)
+        return self._rule(_in_order(clauses))
+
+    def _new_rule(self, in_order: Clauses) -> Rule:
         description = Description(self._clause(clause)[0] for clause in in_order)
         return Rule(description, self.cover(in_order), self.space.cost(description), in_order)
 

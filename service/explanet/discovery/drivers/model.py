@@ -64,6 +64,7 @@ class Model:
             len(rules), -(-len(sample) // 64)
         )
         self.patterns, self.counts, self.sums = divide(covers, sample.y)
+        self._tried: dict[Rule, tuple[Floats, float, Floats, float]] = {}
 
     def without(self, index: int) -> Self:
         return type(self)(self.sample, self.rules[:index] + self.rules[index + 1 :])
@@ -118,14 +119,19 @@ class Model:
         return Atoms.of(self.deviations, self.patterns)
 
     def trial(self, rule: Rule) -> "Trial":
-        """The fit with one more rule."""
+        """The fit with one more rule. Climbs meet the same rules again and again."""
+        if rule not in self._tried:
+            self._tried[rule] = self._fit_with(rule)
+        return Trial(self, rule, *self._tried[rule])
+
+    def _fit_with(self, rule: Rule) -> tuple[Floats, float, Floats, float]:
         sample, drivers = self.sample, len(self.rules) + 1
         cells, weight = tally(rule.cover, self.patterns, sample.y, sample.weights, len(self.counts))
         if weight < sample.min_weight:
-            return Trial(self, rule, cells, -math.inf, np.zeros(drivers + 1), 1.0)
+            return cells, -math.inf, np.zeros(drivers + 1), 1.0
         counts = np.concatenate([self.counts - cells[0], cells[0]])
         sums = np.concatenate([self.sums - cells[1], cells[1]])
-        return Trial(self, rule, cells, *self._fitted(counts, sums, drivers))
+        return cells, *self._fitted(counts, sums, drivers)
 
     def trials(self) -> list["Trial"]:
         """Each driver, given the others."""
