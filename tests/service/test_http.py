@@ -204,6 +204,7 @@ def test_errors_do_not_say_where_the_workspace_is(workspace, source):
             answer = http.get(path, headers={"Authorization": header})
             assert (answer.status_code, "catalog" in answer.text) == (503, False)
         assert any("catalog.sqlite" in each.get("error", "") for each in server.events())
+        assert not any("traceback" in each for each in server.events())
 
 
 def test_each_kind_of_work_has_its_own_processes_and_they_end_with_the_server(workspace, source):

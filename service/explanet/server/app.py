@@ -1,6 +1,5 @@
 """The web application: its routes, its pages, and the one shape of its errors."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -27,11 +26,9 @@ from explanet.model.version import VERSION
 from explanet.report.explorer import STATIC, service_page
 from explanet.server import analysis_routes, result_routes
 from explanet.server.context import Context, Problem, Shared
-from explanet.server.gate import Gate, refusal
-from explanet.server.monitoring import log
+from explanet.server.gate import FAILED, Gate, refusal, unavailable
 
 _STATUSES = {NotFoundError: 404, AccessError: 403, WorkspaceError: 409, ExplanetError: 422}
-_FAILED = "The server failed. Its log has the cause."
 _PAGE_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
 
 pages = APIRouter(include_in_schema=False)
@@ -96,10 +93,8 @@ def metrics(shared: Shared, request: Request) -> Response:
 
 async def _as_problem(request: Request, error: Exception) -> Response:
     match error:
-        case ExplanetError() if not getattr(request.state, "granted", None):
-            # The catalog failed, and what it says is not for strangers.
-            log("request failed", logging.ERROR, error=str(error))
-            return refusal(ServiceError(_FAILED), 503)
+        case ExplanetError() if not request.state.granted:
+            return unavailable(error)
         case ExplanetError():
             folder = f"{request.app.state.context.workspace.path}/"
             relative = type(error)(str(error).replace(folder, ""))
@@ -116,4 +111,4 @@ async def _as_problem(request: Request, error: Exception) -> Response:
             response = refusal(kind(f"{error.detail}."), error.status_code)
             response.headers.update(error.headers or {})
             return response
-    return refusal(ServiceError(_FAILED), 500)
+    return refusal(ServiceError(FAILED), 500)

@@ -1,6 +1,7 @@
 """What every request passes through: the token check, a size limit, the log and the metrics."""
 
 import json
+import logging
 from time import monotonic
 
 from anyio import to_thread
@@ -8,11 +9,12 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from explanet.model.errors import AccessError, ExplanetError, LimitError
+from explanet.model.errors import AccessError, ExplanetError, LimitError, ServiceError
 from explanet.server.monitoring import Metrics, log
 from explanet.workspace.catalog.tokens import Tokens
 
 MOST_BODY_BYTES = 4 << 20
+FAILED = "The server failed. Its log has the cause."
 _PROBES = ("/healthz", "/metrics")
 
 
@@ -20,6 +22,12 @@ def refusal(error: ExplanetError, status: int) -> Response:
     body = json.dumps({"error": type(error).__name__, "message": str(error)})
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return Response(body, status, challenge, "application/json")
+
+
+def unavailable(error: ExplanetError) -> Response:
+    """The catalog failed, and what it says is not for callers without a token."""
+    log("request failed", logging.ERROR, error=str(error))
+    return refusal(ServiceError(FAILED), 503)
 
 
 class Gate:
@@ -57,7 +65,10 @@ class Gate:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         granted = None
         if scheme.lower() == "bearer":
-            granted = await to_thread.run_sync(self._tokens.scope_of, secret.strip())
+            try:
+                granted = await to_thread.run_sync(self._tokens.scope_of, secret.strip())
+            except ExplanetError as error:
+                return unavailable(error)
         scope.setdefault("state", {})["granted"] = granted
         if _is_api(scope) and not granted:
             needed = "This needs a valid token, sent as `Authorization: Bearer TOKEN`."
