@@ -33,6 +33,7 @@ def write_rows(folder: Path, rows: int) -> str:
     effects = " + ".join(f"{effect} * ({rule})::INTEGER" for rule, effect in PLANTED.items())
     y = f"{effects} - ln(1 - {uniform('y')}) AS y"
     folder.mkdir(exist_ok=True)
+    duckdb.execute("SET enable_progress_bar = false")
     for start in range(0, rows, FILE_ROWS):
         numbers = f"range({start}, {min(start + FILE_ROWS, rows)}) AS numbers(i)"
         query = f"SELECT {', '.join([*levels, *wholes, *reals, y])} FROM {numbers}"

@@ -6,6 +6,7 @@ pass bounds c by counting coarse buckets of hashes, a second counts the rows tha
 the running, and a third fetches those that are drawn.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -53,7 +54,7 @@ def draw(
 
     lottery = _Lottery.of(population, wanted)
     keying = [target, f"hash({', '.join(map(identifier, sorted(keyed_on))) or 'NULL'})"]
-    bounds = population.total(keying, lottery.bucket_counts, STEP)
+    bounds = population.sum_up(keying, partial(_Bounds, lottery), STEP).counts
     running = population.sum_up(keying, partial(_Running, lottery, bounds), STEP).counted()
     copies = lottery.copies(running.lows, running.counts)
     keys, copies = running.lows[copies > 0], copies[copies > 0]
@@ -95,16 +96,31 @@ class _Lottery:
     def buckets(self, keys: Keys) -> Integers:
         return (keys >> 64 - self.bucket_bits).view(np.int64)
 
-    def bucket_counts(self, columns: Columns) -> Integers:
-        buckets = self.buckets(self.keys_and_levels(columns)[0])
-        return np.bincount(buckets, minlength=1 << self.bucket_bits)
-
     def steps(self, keys: Keys) -> Floats:
         return np.where(keys & 1, self.high_step, self.low_step)
 
     def copies(self, keys: Keys, counts: Integers) -> Integers:
         luck = (keys >> 1 & 2**31 - 1) / 2**31
         return (counts / self.steps(keys) + luck).astype(np.int64)
+
+
+class _Bounds:
+    """The rows in each bucket, up to the number from which a row is sure to be drawn."""
+
+    def __init__(self, lottery: _Lottery) -> None:
+        self._lottery, self._enough = lottery, math.ceil(max(lottery.low_step, lottery.high_step))
+        self.counts = np.zeros(1 << lottery.bucket_bits, np.min_scalar_type(self._enough))
+
+    def add(self, columns: Columns) -> None:
+        keys, _ = self._lottery.keys_and_levels(columns)
+        self._take_in(*np.unique(self._lottery.buckets(keys), return_counts=True))
+
+    def merge(self, other: Self) -> None:
+        self._take_in(slice(None), other.counts.astype(np.int64))
+
+    def _take_in(self, buckets: Integers | slice, counts: Integers) -> None:
+        self.counts = np.require(self.counts, requirements="W")
+        self.counts[buckets] = np.minimum(self.counts[buckets] + counts, self._enough)
 
 
 class _Running:

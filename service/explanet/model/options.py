@@ -126,12 +126,6 @@ class ResourceOptions(Options):
         description="A Dask scheduler, such as tcp://host:8786, whose workers read the Parquet.",
     )
 
-    @property
-    def memory_bytes(self) -> int:
-        from explanet.model.table import machine_memory
-
-        return size_in_bytes(self.memory_limit) if self.memory_limit else machine_memory()
-
     @model_validator(mode="after")
     def _room_to_work(self) -> Self:
         if self.memory_limit and size_in_bytes(self.memory_limit) < 10**9:

@@ -1,10 +1,9 @@
 """A source once it has been read: one typed relation in a private DuckDB database."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
@@ -12,6 +11,7 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from explanet.model.errors import ColumnError, PredicateError, SourceError, did_you_mean, first_line
+from explanet.model.options import size_in_bytes
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -32,8 +32,12 @@ def new_database() -> duckdb.DuckDBPyConnection:
     return database
 
 
+@cache
 def machine_memory() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    """What DuckDB would allow itself: four fifths of the machine's or the container's."""
+    with duckdb.connect() as database:
+        [(size,)] = database.execute("SELECT current_setting('memory_limit')").fetchall()
+    return size_in_bytes(size)
 
 
 def limit_memory(database: duckdb.DuckDBPyConnection, memory_bytes: int) -> None:

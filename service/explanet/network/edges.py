@@ -21,7 +21,8 @@ from explanet.network.graph import Network
 from explanet.network.pair_sums import PairSums
 
 _BLOCK_PAIRS = 1 << 20
-_BYTES_PER_PAIR, _BYTES_BESIDES = 40, 500_000_000
+# If every pair has an edge: half for the table, and half for the walks.
+_BYTES_PER_PAIR, _BYTES_BESIDES = 52, 500_000_000
 
 
 def write_edges(
@@ -83,10 +84,15 @@ def _check_room(count: int, memory_bytes: int) -> None:
 
 
 def read_network(database: duckdb.DuckDBPyConnection, count: int) -> Network:
-    edges = database.sql(
-        "SELECT explained_id - 1 AS explained, explainer_id - 1 AS explainer, weight FROM edges"
-    ).fetchnumpy()
-    explained, explainer, weight = map(np.asarray, edges.values())
+    [(total,)] = database.execute("SELECT count(*) FROM edges").fetchall()
+    columns = np.empty(total, np.int32), np.empty(total, np.int32), np.empty(total)
+    edges, done = database.sql("SELECT explained_id - 1, explainer_id - 1, weight FROM edges"), 0
+    # Fetched in one go, they would be held twice.
+    for batch in edges.to_arrow_reader(_BLOCK_PAIRS):
+        for column, values in zip(columns, batch.columns, strict=True):
+            column[done : done + len(batch)] = values
+        done += len(batch)
+    explained, explainer, weight = columns
     # They are written in order, but a user's SQL may have rearranged them since.
     if np.any(explained[1:] < explained[:-1]):
         order = np.lexsort((explainer, explained))

@@ -12,9 +12,9 @@ import duckdb
 import pyarrow as pa
 
 from explanet.model.errors import LimitError, SourceError, first_line
-from explanet.model.options import ResourceOptions
+from explanet.model.options import ResourceOptions, size_in_bytes
 from explanet.model.reading import ReadOptions, flag
-from explanet.model.table import Table, limit_memory, new_database
+from explanet.model.table import Table, limit_memory, machine_memory, new_database
 from explanet.sources.addresses import is_database_url, refuse_address, resolve
 from explanet.sources.databases import read_relation
 from explanet.sources.formats import find_files
@@ -48,13 +48,14 @@ def open_table(source: Source, options: ReadOptions, snapshot: Path | None = Non
     else:
         name = "the relation" if isinstance(source, duckdb.DuckDBPyRelation) else frame_name(source)
     resources = options if isinstance(options, ResourceOptions) else ResourceOptions()
+    memory = size_in_bytes(resources.memory_limit) if resources.memory_limit else machine_memory()
     database = _private_database()
     try:
-        limit_memory(database, resources.memory_bytes)
+        limit_memory(database, memory)
         table = _read(database, source, name, options, snapshot)
         if resources.cluster:
             table = _on_cluster(table, resources.cluster, snapshot)
-        return replace(table, memory_bytes=resources.memory_bytes)
+        return replace(table, memory_bytes=memory)
     except BaseException as error:
         database.close()  # Lets go of an attached file, however long the traceback lives.
         if isinstance(error, MemoryError | duckdb.OutOfMemoryException):

@@ -63,7 +63,8 @@ class FreeRules:
             # One bound of a range may only stand in for a condition on another column.
             stems += [rest, *(halves if has_room else ())]
         extend = partial(language.best_clauses, forces=forces, price=trial.price, most=_SWAPS_TRIED)
-        for stem, best in zip(stems, in_parallel(extend, stems, len(forces.y)), strict=True):
+        work_each = len(forces.y) * len(language.axes) // 8
+        for stem, best in zip(stems, in_parallel(extend, stems, work_each), strict=True):
             edits += [(*stem, clause) for clause in best]
         return language.rules(edit for edit in edits if set(edit) != set(clauses))
 
