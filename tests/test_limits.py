@@ -21,6 +21,8 @@ def folder(tmp_path_factory):
         table.to_csv(folder / f"{name}.csv", index=False)
     (folder / "many.txt").write_text("x1 > 1\n" * (MAX_CANDIDATES + 1))
     (folder / "long.txt").write_text("x1 > 1 OR " * MAX_LENGTH + "FALSE")
+    with (folder / "huge.csv").open("w") as sparse:
+        sparse.truncate(200_000_000)
     return folder
 
 
@@ -38,8 +40,9 @@ def cap_memory():
         ("narrow.csv --subgroups-file long.txt", f"{MAX_LENGTH:,}"),
         (f"narrow.csv --where {'(' * 9_000}x1>1{')' * 9_000}", str(MAX_NESTING)),
         ("wide.csv --preset paper", "past its limit"),
+        ("huge.csv --memory-limit 2GB", "there are 2.0"),
     ],
-    ids=["columns", "depth", "candidates", "subgroups", "length", "nesting", "paper"],
+    ids=["columns", "depth", "candidates", "subgroups", "length", "nesting", "paper", "memory"],
 )
 def test_the_refusal_names_the_limit(folder, arguments, limit):
     command = [sys.executable, "-m", "explanet", "explain", "--target", "x0", *arguments.split()]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-from explanet.model.errors import SourceError
+from explanet.model.errors import LimitError, SourceError
 from explanet.model.reading import ReadOptions
 from explanet.model.table import Table
 from explanet.sources.databases import read_database
@@ -17,6 +17,8 @@ from explanet.sources.delimited import read_delimited
 from explanet.sources.json_lines import read_json_lines
 from explanet.sources.parquet import read_parquet
 from explanet.sources.workbooks import read_workbooks
+
+_GZIP_RATIO = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,19 @@ class Format:
     called: str
     read: Callable[[duckdb.DuckDBPyConnection, list[Path], str, ReadOptions], Table]
     options: tuple[str, ...] = ()
+    memory_per_byte: int = 0
+    """For a format that is read whole: about how much memory a byte of it takes."""
+
+    def check_room(self, files: list[Path], name: str, memory_bytes: int) -> None:
+        text = sum(
+            file.stat().st_size * (_GZIP_RATIO if file.suffix.lower() == ".gz" else 1)
+            for file in files
+        )
+        if (needed := text * self.memory_per_byte) > memory_bytes:
+            raise LimitError(
+                f"Reading {name} needs about {needed / 1e9:.1f} GB of memory, and there are "
+                f"{memory_bytes / 1e9:.1f}. Save it as Parquet, which is read a part at a time."
+            )
 
 
 def _read_sqlite(
@@ -39,8 +54,8 @@ def _read_sqlite(
 _TYPING = ("decimal", "thousands", "date_format", "null_values")
 _LAYOUT = ("skip_rows", "header_rows", "skip_footer")
 
-_DELIMITED = Format("a CSV file", read_delimited, ("encoding", "delimiter", *_LAYOUT, *_TYPING))
-_JSON_LINES = Format("a JSON Lines file", read_json_lines, ("encoding", *_TYPING))
+_DELIMITED = Format("a CSV file", read_delimited, ("encoding", "delimiter", *_LAYOUT, *_TYPING), 12)
+_JSON_LINES = Format("a JSON Lines file", read_json_lines, ("encoding", *_TYPING), 4)
 _WORKBOOK = Format("a workbook", read_workbooks, ("sheet", *_LAYOUT, *_TYPING))
 _PARQUET = Format("a Parquet file", read_parquet)
 _DATABASE = Format("a DuckDB file", read_database, ("table", "query"))

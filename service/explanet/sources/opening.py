@@ -52,7 +52,7 @@ def open_table(source: Source, options: ReadOptions, snapshot: Path | None = Non
     database = _private_database()
     try:
         limit_memory(database, memory)
-        table = _read(database, source, name, options, snapshot)
+        table = _read(database, source, name, options, snapshot, memory)
         if resources.cluster:
             table = _on_cluster(table, resources.cluster, snapshot)
         return replace(table, memory_bytes=memory)
@@ -73,6 +73,7 @@ def _read(
     name: str,
     options: ReadOptions,
     snapshot: Path | None,
+    memory_bytes: int,
 ) -> Table:
     stamp = None
     if isinstance(source, str) and is_database_url(source):
@@ -83,6 +84,7 @@ def _read(
     if isinstance(source, str):
         file_format, files = find_files(source)
         _check_options(options, file_format.options, f"{name}, which is {file_format.called}")
+        file_format.check_room(files, name, memory_bytes)
         stamp = stamp_files(file_format, files) if snapshot else None
         table = file_format.read(database, files, name, options)
     elif isinstance(source, duckdb.DuckDBPyRelation):

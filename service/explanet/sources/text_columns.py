@@ -6,6 +6,7 @@ Each decision is made on a column's distinct values, which are usually few.
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import duckdb
@@ -77,19 +78,24 @@ def type_columns(
     points_are_decimal: bool = True,
 ) -> tuple[pa.Table, list[str]]:
     """The table with a type for each column of trimmed text, and notes on what was decided."""
-    text_columns = {
-        position: _TextColumn(field.name, cells[position], options)
-        for position, field in enumerate(cells.schema)
-        if field.type == pa.large_string()
-    }
-    formatted = _formatted_dates(database, text_columns, options.date_format)
-    marks = {mark for column in text_columns.values() for mark in column.numbers.shown_marks}
+    positions = [at for at, field in enumerate(cells.schema) if field.type == pa.large_string()]
+    fields, columns = cells.schema, cells.columns
+
+    def typed(position: int) -> tuple[pa.Array, list[str]]:
+        column = text_columns[position]
+        with database.cursor() as cursor:
+            reading = formatted.get(position)
+            return column.typed(reading or _best_reading(cursor, column, marks, points_are_decimal))
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        encoded = pool.map(lambda at: _TextColumn(fields[at].name, columns[at], options), positions)
+        text_columns = dict(zip(positions, encoded, strict=True))
+        formatted = _formatted_dates(database, text_columns, options.date_format)
+        marks = {mark for column in text_columns.values() for mark in column.numbers.shown_marks}
+        outcomes = list(pool.map(typed, positions))
     remarked: dict[str, list[str]] = defaultdict(list)
-    for position, column in text_columns.items():
-        reading = formatted.get(position) or _best_reading(
-            database, column, marks, points_are_decimal
-        )
-        values, remarks = column.typed(reading)
+    for position, (values, remarks) in zip(positions, outcomes, strict=True):
+        column = text_columns[position]
         cells = cells.set_column(position, column.name, values)
         for remark in remarks:
             remarked[remark].append(column.name)
