@@ -1,4 +1,4 @@
-"""The quickest script that we found for Telco's ten best subgroups with pysubgroup."""
+"""Telco's ten best subgroups with pysubgroup, as a script: `peer_churn.py FILE [--numba]`."""
 
 import sys
 
@@ -14,5 +14,4 @@ task = ps.SubgroupDiscoveryTask(
     result_set_size=10,
     depth=3,
 )
-# On a table this small, compiling would take longer than it saves.
-print(ps.Apriori(use_numba=False).execute(task).to_dataframe())
+print(ps.Apriori(use_numba="--numba" in sys.argv).execute(task).to_dataframe())

@@ -4,13 +4,16 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 
 from benchmarks.timing import Finished, Timing, run_process
+from tests.clusters import running_scheduler
 
+_LOOPBACK_BYTES = Path("/sys/class/net/lo/statistics/rx_bytes")
 FILE_ROWS = 5_000_000
 PLANTED = {"level_0 = 'v1' AND whole_0 >= 5": 1.0, "real_0 > 0.8": 0.6, "level_2 = 'v3'": 0.8}
 
@@ -63,14 +66,28 @@ def growth(data: Path | None) -> Iterator[Timing]:
     )
 
 
+@contextmanager
+def cluster_flags(workers: int) -> Iterator[list[str]]:
+    if not workers:
+        yield []
+        return
+    with running_scheduler() as cluster:
+        cluster.fill_to(workers)
+        before = int(_LOOPBACK_BYTES.read_text())
+        yield ["--cluster", cluster.address]
+        print(f"{(int(_LOOPBACK_BYTES.read_text()) - before) / 1e6:.0f} MB of traffic")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=f"{__doc__} Other flags go to `explain`.")
     parser.add_argument("rows", type=int)
+    parser.add_argument("--workers", type=int, default=0, help="Dask workers to start and use")
     arguments, flags = parser.parse_known_args()
     with TemporaryDirectory() as folder:
         files = write_rows(Path(folder), arguments.rows)
         size = sum(file.stat().st_size for file in Path(folder).iterdir())
-        seconds, peak, _ = explain_rows(files, *flags)
+        with cluster_flags(arguments.workers) as cluster:
+            seconds, peak, _ = explain_rows(files, *flags, *cluster)
     print(f"{size / 1e9:.1f} GB of Parquet: {seconds:.0f} s, peak {peak / 1e9:.2f} GB")
 
 

@@ -44,6 +44,17 @@ def test_an_untouched_file_is_not_read_but_a_disguised_change_is(workspace, tmp_
     assert workspace.refresh("a").status == "refreshed"
 
 
+def test_a_result_can_be_shown_after_its_rows_are_pruned(workspace, source):
+    workspace.add("a", source, target="returned", keep=1)
+    workspace.refresh("a")
+    result = workspace.result("a")
+    workspace.refresh("a", force=True)
+    assert "region" in result.report()
+    assert len(result.explainers(len(result.subgroups))) <= len(result.drivers)
+    with pytest.raises(explanet.NotFoundError):
+        result.rows(1)
+
+
 def test_readers_keep_their_version_and_old_files_are_pruned(workspace, source):
     workspace.add("a", source, target="returned", keep=2)
     workspace.refresh("a")

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from explanet.covers.population import Population, select_population
 from explanet.model.description import Description
-from explanet.model.errors import ResultError, first_line
+from explanet.model.errors import ExplanetError, ResultError, first_line
 from explanet.model.options import ExplainOptions, ListOptions, Method, RankOptions, Teleport
 from explanet.model.paths import PathLike
 from explanet.model.row_options import AspectOptions, ContrastOptions, RowOptions
@@ -149,7 +149,7 @@ class Result:
         stored = self.arrow(
             query("explainers"), [0 if isinstance(subgroup, str) else self._id(subgroup)]
         )
-        if self._table is None and not isinstance(subgroup, str):
+        if not isinstance(subgroup, str) and self._table_if_kept is None:
             return stored
         explained, rows = self._description(subgroup), []
         for driver in self.arrow("SELECT rank, subgroup_id FROM drivers").to_pylist():
@@ -270,14 +270,14 @@ class Result:
         from explanet.results.reports import write_report
 
         if path is None:
-            return offline_page(self, self._table)
-        write_report(self, self._table, path)
+            return offline_page(self, self._table_to_plot)
+        write_report(self, self._table_to_plot, path)
         return None
 
     def _repr_html_(self) -> str:
         from explanet.report.explorer import notebook_frame
 
-        return notebook_frame(self, self._table)
+        return notebook_frame(self, self._table_to_plot)
 
     def __repr__(self) -> str:
         from explanet.report.text import summary
@@ -287,6 +287,22 @@ class Result:
     @cached_property
     def _table(self) -> Table | None:
         return self._rows(self.run) if callable(self._rows) else self._rows
+
+    @property
+    def _table_if_kept(self) -> Table | None:
+        """A workspace prunes the rows of old runs, and a source may have moved on."""
+        try:
+            return self._table
+        except ExplanetError:
+            return None
+
+    @property
+    def _table_to_plot(self) -> Table | None:
+        """Only answers about rows are drawn with points from the source."""
+        has_answers = self.arrow("FROM outlying_aspects LIMIT 1") or self.arrow(
+            "FROM contrast_subspaces LIMIT 1"
+        )
+        return self._table_if_kept if has_answers else None
 
     @property
     def _ranker(self) -> Ranker:
