@@ -1,4 +1,4 @@
-"""Telco's ten best subgroups with pysubgroup, as a script: `peer_churn.py FILE [--numba]`."""
+"""The quickest script that we found for Telco's ten best subgroups with pysubgroup."""
 
 import sys
 
@@ -14,4 +14,5 @@ task = ps.SubgroupDiscoveryTask(
     result_set_size=10,
     depth=3,
 )
-print(ps.Apriori(use_numba="--numba" in sys.argv).execute(task).to_dataframe())
+# On a table this small, compiling would take longer than it saves.
+print(ps.Apriori(use_numba=False).execute(task).to_dataframe())

@@ -36,13 +36,9 @@ def main_job(data: Path | None) -> Iterator[Timing]:
 
 
 def whole_process(data: Path | None) -> Iterator[Timing]:
-    """The peer uses Numba by default, but on a table this small it is quicker without."""
     if data and (file := data / "telco_churn.csv").exists():
-        script = [PYTHON, Path(__file__).with_name("peer_churn.py"), file]
-        explain = [sys.executable, "-m", "explanet", "explain", file, "--target", "Churn"]
-        commands = explain, [*script, "--numba"], script
-        rounds = [[run_process(each).seconds for each in commands] for _ in range(7)]
-        ours, with_numba, without = np.min(rounds, axis=0)
-        work = "`explanet explain`, Telco, whole process"
-        yield Timing(work, ours, "pysubgroup script", with_numba)
-        yield Timing(work, ours, "the same without Numba", without)
+        ours = [sys.executable, "-m", "explanet", "explain", file, "--target", "Churn"]
+        theirs = [PYTHON, Path(__file__).with_name("peer_churn.py"), file]
+        rounds = [(run_process(ours).seconds, run_process(theirs).seconds) for _ in range(7)]
+        seconds, peer = np.min(rounds, axis=0)
+        yield Timing("`explanet explain`, Telco, whole process", seconds, "pysubgroup script", peer)

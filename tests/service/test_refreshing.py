@@ -45,12 +45,14 @@ def test_an_untouched_file_is_not_read_but_a_disguised_change_is(workspace, tmp_
 
 
 def test_a_result_can_be_shown_after_its_rows_are_pruned(workspace, source):
-    workspace.add("a", source, target="returned", keep=1)
+    workspace.add("a", source, target="returned", keep=2)
     workspace.refresh("a")
     result = workspace.result("a")
-    workspace.refresh("a", force=True)
+    for _ in range(2):
+        workspace.refresh("a", force=True)
     assert "region" in result.report()
-    assert len(result.explainers(len(result.subgroups))) <= len(result.drivers)
+    look_alike = result.sql("FROM explanations WHERE explainer_id = 1").explained_id[0]
+    assert 1 in result.explainers(look_alike).driver_id.tolist()
     with pytest.raises(explanet.NotFoundError):
         result.rows(1)
 

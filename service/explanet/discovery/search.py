@@ -56,8 +56,8 @@ class Findings:
     def descriptions(self, most: int | None = None) -> list[Description]:
         condition = cache(self.language.condition)
         return [
-            Description(condition(index) for index in row if index >= 0)
-            for row in self.conditions[:most].tolist()
+            Description([condition(index) for index in row if index >= 0])
+            for row in zip(*self.conditions[:most].T.tolist(), strict=True)
         ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 from explanet.model.sql import Value, identifier, literal
@@ -64,7 +65,7 @@ class Condition:
     operator: Operator
     operands: tuple[Value, ...] = ()
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return (self.field.column,)
 
@@ -151,6 +152,7 @@ class Expression:
 
 
 Term = Condition | Expression
+_PLACE = attrgetter("columns", "identity")
 
 
 @dataclass(frozen=True, init=False)
@@ -168,17 +170,16 @@ class Description:
 
     def __init__(self, terms: Iterable[Term] = ()) -> None:
         distinct = {term.sql: term for term in terms}.values()
-        in_order = sorted(distinct, key=lambda term: (term.columns, term.identity))
-        object.__setattr__(self, "terms", tuple(in_order))
+        object.__setattr__(self, "terms", tuple(sorted(distinct, key=_PLACE)))
 
     @property
     def sql(self) -> str:
-        return " AND ".join(term.sql for term in self.terms) or "TRUE"
+        return " AND ".join([term.sql for term in self.terms]) or "TRUE"
 
     @property
     def key(self) -> str:
         """An id that depends on the conditions alone, so it is the same in every run."""
-        identity = " AND ".join(term.identity for term in self.terms)
+        identity = " AND ".join([term.identity for term in self.terms])
         return hashlib.blake2b(identity.encode(), digest_size=8).hexdigest()
 
     @property
@@ -186,4 +187,4 @@ class Description:
         return frozenset(column for term in self.terms for column in term.columns)
 
     def __str__(self) -> str:
-        return " and ".join(term.prose for term in self.terms) or "all rows"
+        return " and ".join([term.prose for term in self.terms]) or "all rows"
