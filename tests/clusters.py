@@ -20,6 +20,7 @@ class Cluster:
     folder: str
     processes: ExitStack
     address: str = ""
+    scheduler: subprocess.Popen | None = None
     workers: list[subprocess.Popen] = field(default_factory=list)
 
     def start(self, *arguments):
@@ -45,9 +46,9 @@ class Cluster:
 def running_scheduler():
     with TemporaryDirectory() as folder, ExitStack() as processes:
         cluster, file = Cluster(folder, processes), Path(folder) / "scheduler.json"
-        scheduler = cluster.start("scheduler", "--port", "0", "--scheduler-file", file)
+        cluster.scheduler = cluster.start("scheduler", "--port", "0", "--scheduler-file", file)
         while not (file.exists() and file.read_text().endswith("}")):
-            assert scheduler.poll() is None
+            assert cluster.scheduler.poll() is None
             time.sleep(0.05)
         cluster.address = json.loads(file.read_text())["address"]
         yield cluster

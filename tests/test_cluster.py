@@ -1,4 +1,5 @@
 import socket
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -103,3 +104,24 @@ def test_a_scheduler_that_is_gone_or_has_no_worker_is_named(monkeypatch, tmp_pat
             explanet.explain(files, "y", cluster=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
     with running_scheduler() as idle, pytest.raises(explanet.SourceError, match="has no worker"):
         explanet.explain(files, "y", cluster=idle.address)
+
+
+def test_a_cluster_without_explanet_is_named(tmp_path):
+    files = in_files(tmp_path, varied_table(0, "real", 500))
+    with running_scheduler() as bare:
+        Path(bare.folder, "explanet.py").write_text("raise ModuleNotFoundError('explanet')")
+        bare.fill_to(1)
+        with pytest.raises(explanet.SourceError, match="Install explanet"):
+            explanet.explain(files, "y", cluster=bare.address)
+
+
+def test_a_scheduler_that_dies_ends_the_run(monkeypatch, tmp_path):
+    monkeypatch.setattr(cluster_module, "PATIENCE_SECONDS", 6)
+    files = in_files(tmp_path, varied_table(0, "real", 500))
+    with running_scheduler() as doomed:
+        doomed.fill_to(1)
+        with (
+            listening(lambda step, done: step == "Profiling columns" and doomed.scheduler.kill()),
+            pytest.raises(explanet.SourceError, match="Lost the cluster"),
+        ):
+            explanet.explain(files, "y", cluster=doomed.address)

@@ -1,7 +1,8 @@
 """Dask workers that each read their own part of some Parquet files, and send back only sums."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -49,33 +50,41 @@ class DaskCluster:
     ) -> Iterator[Outcome]:
         """In the order of the parts. Dask does the part of a worker that dies again."""
         with self._connected() as client:
-            from distributed import KilledWorker
-
             parts = [
                 Part(sql, table.name, table.memory_bytes, VERSION)
                 for sql in split(self.scan, _PARTS_PER_THREAD * self._threads(client))
             ]
             futures = client.map(_work_on, parts, work=work, pure=False)
-            try:
-                for done in range(len(parts)):
-                    if step:
-                        report(step, done / len(parts))
-                    yield self._outcome(client, futures.pop(0))
-            except KilledWorker:
-                raise SourceError(
-                    f"Workers at {self.address} keep dying on one part. Give them more memory, "
-                    "or set a lower --memory-limit."
-                ) from None
+            for done in range(len(parts)):
+                if step:
+                    report(step, done / len(parts))
+                yield self._outcome(client, futures.pop(0))
 
-    def _connected(self) -> "Client":
+    @contextmanager
+    def _connected(self) -> Iterator["Client"]:
         try:
-            from distributed import Client
+            from distributed import Client, KilledWorker
         except ImportError:
             raise SourceError("A cluster needs Dask. Install explanet[cluster].") from None
         try:
-            return Client(self.address, timeout=PATIENCE_SECONDS / 6, set_as_default=False)
+            client = Client(self.address, timeout=PATIENCE_SECONDS / 6, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SourceError(f"Cannot reach the cluster: {first_line(error)}") from None
+        try:
+            with client:
+                yield client
+        except KilledWorker:
+            raise SourceError(
+                f"Workers at {self.address} keep dying on one part. Give them more memory, "
+                "or set a lower --memory-limit."
+            ) from None
+        except (CancelledError, OSError) as error:
+            raise SourceError(f"Lost the cluster at {self.address}: {first_line(error)}") from None
+        except (ImportError, RuntimeError) as error:
+            raise SourceError(
+                f"The cluster at {self.address} cannot load the work. Install explanet {VERSION} "
+                f"for its scheduler and every worker. {first_line(error)}"
+            ) from None
 
     def _threads(self, client: "Client") -> int:
         try:
@@ -85,15 +94,10 @@ class DaskCluster:
         return max(1, sum(client.nthreads().values()))
 
     def _outcome(self, client: "Client", future: Any) -> Any:
-        from concurrent.futures import CancelledError
-
-        try:
-            while True:
-                with suppress(TimeoutError):
-                    return future.result(PATIENCE_SECONDS / 6)
-                self._threads(client)
-        except (CancelledError, OSError) as error:
-            raise SourceError(f"Lost the cluster at {self.address}: {first_line(error)}") from None
+        while True:
+            with suppress(TimeoutError):
+                return future.result(PATIENCE_SECONDS / 6)
+            self._threads(client)
 
 
 def split(scan: ParquetScan, most: int) -> list[str]:
