@@ -5,7 +5,7 @@ WITH groups AS (
     FROM outlying_aspects GROUP BY among
 ),
 turns AS (
-    SELECT among, "row", row_number() OVER (PARTITION BY among ORDER BY min(z), "row") AS turn
+    SELECT among, "row", row_number() OVER (PARTITION BY among ORDER BY min(density), min(z), "row") AS turn
     FROM outlying_aspects GROUP BY among, "row"
 )
 SELECT answers.*, asked, is_survey

@@ -93,7 +93,7 @@ COMMENT ON COLUMN driver_effects.explained_share IS 'Its share of the distance b
 COMMENT ON COLUMN driver_effects.variance_share IS 'Its share of the target''s variance. Sums to R squared.';
 
 CREATE TABLE outlying_aspects (
-    "row" BIGINT, key VARCHAR, place INTEGER, "columns" VARCHAR[], z DOUBLE, rank BIGINT,
+    "row" BIGINT, key VARCHAR, place INTEGER, "columns" VARCHAR[], z DOUBLE, density DOUBLE, rank BIGINT,
     ties BIGINT, compared BIGINT, description VARCHAR, "values" DOUBLE[], typical DOUBLE[],
     quantiles DOUBLE[], approximate BOOLEAN, among VARCHAR
 );
@@ -103,6 +103,7 @@ COMMENT ON COLUMN outlying_aspects.key IS 'The row''s values in the key columns,
 COMMENT ON COLUMN outlying_aspects.place IS 'From 1, the row''s best answer.';
 COMMENT ON COLUMN outlying_aspects."columns" IS 'The names of the columns.';
 COMMENT ON COLUMN outlying_aspects.z IS 'The density at the row, in standard deviations from the mean density. Lower is more unusual.';
+COMMENT ON COLUMN outlying_aspects.density IS 'The density at the row, as a share of the mean density. Order by this to find the most unusual rows.';
 COMMENT ON COLUMN outlying_aspects.rank IS '1 + the number of rows in sparser places.';
 COMMENT ON COLUMN outlying_aspects.ties IS 'How many other rows share that rank.';
 COMMENT ON COLUMN outlying_aspects.compared IS 'The number of rows compared, this one included.';

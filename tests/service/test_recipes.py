@@ -115,6 +115,10 @@ def test_each_driver_has_its_past(ask):
     assert found.effect.tolist() == pytest.approx([3, 5, 2, 2, 1], abs=0.15)
 
 
+def test_the_outlier_is_the_most_unusual_row(ask):
+    assert ask("The most unusual rows").key[0] == "5007"
+
+
 def test_the_outlier_is_unusual_in_its_price(ask):
     first = ask("What is unusual about one row").iloc[0]
     assert ("price" in first["columns"], first["rank"]) == (True, 1)

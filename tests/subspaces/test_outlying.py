@@ -49,9 +49,8 @@ def brute_force(points, rows, score, max_dim, top=None):
             z = (g - g.mean()) / g.std(ddof=1) if np.ptp(logs) > 1e-9 else 0 * g
             for row, own in aspects.items():
                 rank = 1 + np.sum(logs < logs[row] - 1e-9)
-                own.append(
-                    Aspect(row, columns, rank, np.sum(logs <= logs[row] + 1e-9) - rank, z[row])
-                )
+                ties = np.sum(logs <= logs[row] + 1e-9) - rank
+                own.append(Aspect(row, columns, rank, ties, z[row], g[row] / g.mean()))
     choose = minimal if score == "rank" else lambda own: sorted(own, key=lambda a: round(a.z, 9))
     return [each for row in rows for each in choose(aspects[row])[:top]]
 
@@ -64,7 +63,8 @@ def minimal(aspects):
 
 def assert_same(found, expected, tolerance=1e-9):
     assert [each[:4] for each in found] == [each[:4] for each in expected]
-    assert [each.z for each in found] == pytest.approx([e.z for e in expected], abs=tolerance)
+    figures = [[each[4:] for each in own] for own in (found, expected)]
+    np.testing.assert_allclose(*figures, rtol=0, atol=tolerance)
 
 
 def planted(rows, columns):
@@ -143,7 +143,7 @@ def test_a_value_too_far_out_to_square_ranks_first(score, rows):
 @both_scores
 def test_two_rows_tie(score):
     found = find_aspects(np.eye(2), [1], score=score, max_dim=5, top=1).found
-    assert found == [Aspect(1, (0,), rank=1, ties=1, z=0.0)]
+    assert found == [Aspect(1, (0,), rank=1, ties=1, z=0.0, density=1.0)]
 
 
 @both_scores

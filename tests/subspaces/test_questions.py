@@ -1,6 +1,7 @@
 """The questions about a row, asked of tables."""
 
 import json
+import re
 from functools import partial
 
 import numpy as np
@@ -203,6 +204,15 @@ def test_a_result_stores_answers_and_names_the_drivers_of_a_row(claims, tmp_path
 def test_bad_questions_are_named(claims, options, message):
     with pytest.raises(explanet.ExplanetError, match=message):
         explanet.outlying_aspects(claims, **options)
+
+
+def test_a_far_outlier_is_listed_before_the_edge_of_an_even_column(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"even": rng.random(2_000), "price": rng.normal(size=2_000)})
+    table.loc[7] = 0.5, 45
+    table.to_csv(tmp_path / "rows.csv", index=False)
+    assert cli.run(["aspects", str(tmp_path / "rows.csv")]) == 0
+    assert re.search(r"row (\d+)", capsys.readouterr().out)[1] == "7"
 
 
 def test_the_command_line_asks_both_questions(claims, tmp_path, capsys, monkeypatch):

@@ -49,9 +49,8 @@ def answers_view(answers: pa.Table, drivers: Sequence[str] | None = None) -> Ren
     by_row = {row: list(own) for row, own in groupby(answers.to_pylist(), itemgetter("row"))}
     view: list[RenderableType] = []
     if len(by_row) > _ROWS_SHOWN and "z" in answers.column_names:
-        best = sorted(
-            (min(own, key=itemgetter("z")) for own in by_row.values()), key=itemgetter("z")
-        )
+        sparsest = itemgetter("density", "z")
+        best = sorted((min(own, key=sparsest) for own in by_row.values()), key=sparsest)
         rows = [
             (row_name(each), each["description"], *answer_figures(each).values())
             for each in best[:_ROWS_SHOWN]

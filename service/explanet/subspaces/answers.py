@@ -17,6 +17,8 @@ class Aspect(NamedTuple):
     ties: int
     """How many other rows share that rank."""
     z: float
+    density: float
+    """As a share of the rows' mean density."""
 
 
 class Aspects(NamedTuple):

@@ -138,6 +138,7 @@ def _search(
                 "place": place,
                 "columns": [names[at] for at in own],
                 "z": aspect.z,
+                "density": aspect.density,
                 "rank": aspect.rank,
                 "ties": aspect.ties,
                 "compared": len(points),

@@ -101,8 +101,9 @@ class PrunedSearch:
         if self._has_sparser(subspace, own, minimal.rank_to_match(columns)):
             return None
         logs = self._log_densities(subspace, row, own)
-        rank, ties, z = standings(logs[None], np.array([row]), self._rows, self._rows)
-        minimal.offer(aspect := Aspect(row, columns, rank.item(), ties.item(), z.item()))
+        rank, ties, z, density = standings(logs[None], np.array([row]), self._rows, self._rows)
+        aspect = Aspect(row, columns, rank.item(), ties.item(), z.item(), density.item())
+        minimal.offer(aspect)
         return aspect
 
     def _has_sparser(self, subspace: Indices, own: float, wanted: int) -> bool:

@@ -30,7 +30,7 @@ class LowestZ:
         self._rows, self._top = rows, top
         self._cutoffs = np.full(len(rows), np.inf)
         fields = [("asked", "i4"), ("columns", "i4", (max_dim,)), ("rank", "i4"), ("ties", "i4")]
-        self._kept = np.empty(0, [*fields, ("z", "f8")])
+        self._kept = np.empty(0, [*fields, ("z", "f8"), ("density", "f8")])
 
     def offer(self, subspaces: Indices, standings: Standings) -> None:
         z = standings.z.round(Z_DECIMALS)

@@ -1,4 +1,4 @@
-"""How a row's density compares with the others': its rank, its ties and its Z-score."""
+"""How a row's density compares with the others': its rank, ties, Z-score and share of the mean."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ class Standings(NamedTuple):
     rank: NDArray[np.int32]
     ties: NDArray[np.int32]
     z: Floats
+    density: Floats
 
 
 def standings(logs: Floats, asked: Indices, peers: int, table_rows: int) -> Standings:
@@ -34,14 +35,15 @@ def standings(logs: Floats, asked: Indices, peers: int, table_rows: int) -> Stan
     if peers < table_rows:
         scale = (table_rows - 1) / (peers - is_peer)
         below, up_to = (np.rint(count * scale).astype(np.int32) for count in (below, up_to))
-    return Standings(below + 1, up_to - below, _z_scores(ordered, own))
+    return Standings(below + 1, up_to - below, *_z_scores_and_shares(ordered, own))
 
 
-def _z_scores(ordered: Floats, own: Floats) -> Floats:
+def _z_scores_and_shares(ordered: Floats, own: Floats) -> tuple[Floats, Floats]:
     # Dividing by the highest density keeps tiny ones apart, and leaves Z as it is.
     highest = np.nan_to_num(ordered[:, -1:])
     varies = ordered[:, :1] < highest - TIE
     densities = np.exp(ordered - highest)
     deviation = np.where(varies, densities.std(axis=1, ddof=1, keepdims=True), np.inf)
-    excess = np.exp(np.minimum(own - highest, 100)) - densities.mean(axis=1, keepdims=True)
-    return np.asarray(excess / deviation + 0.0)
+    density, mean = np.exp(np.minimum(own - highest, 100)), densities.mean(axis=1, keepdims=True)
+    shares = np.divide(density, mean, out=np.zeros_like(density), where=mean > 0)
+    return np.asarray((density - mean) / deviation + 0.0), shares
