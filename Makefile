@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # Only `make lint` needs Node, for the explorer's scripts and styles.
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-.PHONY: demo test lint check bench quality
+.PHONY: demo test lint check wheel docs bench quality
 
 demo: .venv/demo build/flights.csv  ## Explain the arrival delays of New York's flights in 2013
 	$(BIN)/explanet explain build/flights.csv --target arr_delay \
@@ -21,6 +21,14 @@ lint: .venv/dev
 	$(BIOME) ci --error-on-warnings
 
 check: lint test
+
+wheel: | $(BIN)/python  ## Build the wheel, and try it outside the checkout
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	PYTHON=$(PYTHON) .ci/try-install dist/*.whl
+
+docs: .venv/dev
+	$(BIN)/python docs/reference/generate.py
 
 bench: .venv/dev .venv-peer/ready  ## DATA=folder adds the public tables that docs/performance.md lists
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE -u PYTHONDONTWRITEBYTECODE \
