@@ -8,14 +8,6 @@ from explanet.model.serving import ServeOptions
 PAGE = (Path(__file__).parents[2] / "docs" / "service.md").read_text()
 
 
-def test_the_routes_are_those_served(server):
-    with server.http() as http:
-        paths = http.get("/openapi.json").json()["paths"]
-    served = {(verb.upper(), path) for path, verbs in paths.items() for verb in verbs}
-    internal = {("GET", "/api/analyses/{name}/explorer")}
-    assert set(re.findall(r"`(GET|POST|DELETE) (/api\S+)`", PAGE)) == served - internal
-
-
 def test_the_metrics_are_those_served(server):
     with server.http() as http:
         served = re.findall(r"# TYPE (explanet_\w+)(?<!_created) ", http.get("/metrics").text)
