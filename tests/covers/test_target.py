@@ -1,6 +1,7 @@
 """Targets whose values can be taken in more than one way."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import explanet
@@ -39,3 +40,13 @@ def test_among_other_levels_na_stays_with_a_note():
 def test_a_few_whole_numbers_may_be_classes(values, options, is_hinted):
     notes = explanet.explain(base_table().assign(y=ROWS % values), "y", **options).notes
     assert any("--positive" in note for note in notes) == is_hinted
+
+
+def test_a_nan_target_is_left_out_like_a_null():
+    rows = base_table()
+    y = pa.array(np.where(ROWS % 10 == 0, np.nan, rows.y), mask=ROWS % 10 == 1)
+    table = pa.table({"g": rows.g, "y": y})
+    result = explanet.explain(table, "y")
+    assert result.run["rows"] == 480
+    assert result.run["mean"] == pytest.approx(rows.y[ROWS % 10 > 1].mean())
+    assert_predicates_select_the_scored_rows(result, table)
