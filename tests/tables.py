@@ -52,7 +52,8 @@ def covers(table, predicates):
     return np.array([each.to_numpy() for each in ask(table, f"SELECT {answers} FROM source")])
 
 
-_database = duckdb.connect()
+# With the optimiser on, a long IN list becomes a join, which shuffles the rows.
+_database = duckdb.connect(config={"disabled_optimizers": "in_clause"})
 
 
 def ask(table, query) -> list[pa.ChunkedArray]:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from explanet.model.errors import PredicateError, first_line
+from explanet.model.table import KEEP_ROW_ORDER
 
 
 def membership(table: pd.DataFrame, predicates: Iterable[str]) -> NDArray[np.bool_]:
@@ -20,7 +21,7 @@ def membership(table: pd.DataFrame, predicates: Iterable[str]) -> NDArray[np.boo
     if not tests:
         return np.zeros((0, len(table)), bool)
     with duckdb.connect(config={"enable_external_access": False}) as database:
-        database.register("source", table)
+        database.execute(KEEP_ROW_ORDER).register("source", table)
         try:
             answers = database.sql(f"SELECT {', '.join(tests)} FROM source").fetchnumpy()
         except duckdb.Error as error:

@@ -1,7 +1,7 @@
 """A source once it has been read: one typed relation in a private DuckDB database."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -19,8 +19,13 @@ if TYPE_CHECKING:
 Outcome = TypeVar("Outcome")
 FileStates = dict[Path, tuple[int, int] | None]
 
-# DuckDB's part of a memory limit. The rest is for Python, the kernels and the rows under way.
+# DuckDB turns a list of five values or more into a join, which shuffles the rows.
+KEEP_ROW_ORDER = "SET disabled_optimizers = 'in_clause'"
+
+PYTHON_BYTES = 500_000_000
+"""What the libraries and the rows under way take."""
 _DATABASE_SHARE = 0.3
+_BYTES_PER_THREAD = 125_000_000
 
 
 def new_database() -> duckdb.DuckDBPyConnection:
@@ -28,8 +33,15 @@ def new_database() -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(
         config={"autoinstall_known_extensions": False, "python_enable_replacements": False}
     )
-    database.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    database.execute(f"SET GLOBAL TimeZone = 'UTC'; {KEEP_ROW_ORDER}")
+    hide_progress_bar(database)
     return database
+
+
+def hide_progress_bar(database: duckdb.DuckDBPyConnection) -> None:
+    # In a notebook without ipywidgets there is no bar, and DuckDB refuses to turn it off.
+    with suppress(duckdb.InvalidInputException):
+        database.execute("SET enable_progress_bar = false")
 
 
 @cache
@@ -44,7 +56,9 @@ def limit_memory(database: duckdb.DuckDBPyConnection, memory_bytes: int) -> None
     # The system caches files anyway, and without that counting against this process.
     database.execute("SET enable_external_file_cache = false")
     if memory_bytes < machine_memory():
-        database.execute(f"SET memory_limit = '{int(_DATABASE_SHARE * memory_bytes)}B'")
+        own = int(_DATABASE_SHARE * (memory_bytes - PYTHON_BYTES))
+        threads = f"least(current_setting('threads'), {max(own // _BYTES_PER_THREAD, 2)})"
+        database.execute(f"SET memory_limit = '{own}B'; SET threads = {threads}")
 
 
 def file_states(files: Iterable[Path]) -> FileStates:
@@ -91,6 +105,8 @@ class Table:
     texts: dict[str, "pa.ChunkedArray"] = field(default_factory=dict)
     """A frame's text columns by their SQL. Reading them here spares a trip through DuckDB."""
 
+    row_bytes: int = 0
+    """About how large a row is, where it is read from a file in place."""
     scan: ParquetScan | None = None
     cluster: Cluster | None = None
     memory_bytes: int = field(default_factory=machine_memory)
@@ -113,6 +129,9 @@ class Table:
         self._check_files()
         try:
             yield
+        except SourceError:  # From a worker.
+            self._check_files()
+            raise
         except (duckdb.Error, OSError) as error:
             self._check_files()
             if isinstance(error, duckdb.OutOfMemoryException):

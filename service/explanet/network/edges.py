@@ -17,12 +17,13 @@ from explanet.model.errors import LimitError, ResultError
 from explanet.model.metric import Floats, Integers
 from explanet.model.progress import report
 from explanet.model.sql import literal, query
+from explanet.model.table import PYTHON_BYTES
 from explanet.network.graph import Network
 from explanet.network.pair_sums import PairSums
 
 _BLOCK_PAIRS = 1 << 20
 # If every pair has an edge: half for the table, and half for the walks.
-_BYTES_PER_PAIR, _BYTES_BESIDES = 52, 500_000_000
+_BYTES_PER_PAIR = 52
 
 
 def write_edges(
@@ -76,7 +77,7 @@ class _NetworkSums:
 
 
 def _check_room(count: int, memory_bytes: int) -> None:
-    if (needed := _BYTES_PER_PAIR * count**2 + _BYTES_BESIDES) > memory_bytes:
+    if (needed := _BYTES_PER_PAIR * count**2 + PYTHON_BYTES) > memory_bytes:
         raise LimitError(
             f"A network of {count:,} subgroups needs about {needed / 1e9:.1f} GB of memory, "
             f"and there are {memory_bytes / 1e9:.1f}. Lower --max-candidates."

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from explanet.model.errors import LimitError, ResultError, first_line
 from explanet.model.sql import identifier, literal
+from explanet.model.table import hide_progress_bar
 
 _BATCH_ROWS = 10_000
 # A PIVOT is MULTI, since DuckDB first collects its columns.
@@ -71,6 +72,7 @@ def _locked_database(files: Mapping[str, Path], limits: Limits) -> duckdb.DuckDB
     if limits.memory_bytes:
         settings["memory_limit"] = f"{limits.memory_bytes}B"
     database = duckdb.connect(config=settings)
+    hide_progress_bar(database)
     attachments = "".join(
         f"ATTACH {literal(str(file))} AS {identifier(name)} (TYPE duckdb, READ_ONLY);"
         for name, file in files.items()
@@ -78,7 +80,7 @@ def _locked_database(files: Mapping[str, Path], limits: Limits) -> duckdb.DuckDB
     milliseconds = max(1, round(1000 * limits.seconds)) if limits.seconds else 0
     # Without `disabled_filesystems`, DETACH and then COPY could overwrite an attached file.
     database.execute(
-        f"{attachments} SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
+        f"{attachments} SET TimeZone = 'UTC';"
         "SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem';"
         f"SET max_execution_time = {milliseconds}; SET lock_configuration = true"
     )
