@@ -320,3 +320,12 @@ def test_a_csv_export_holds_no_formula_and_spares_other_files(tmp_path):
     base_table().to_csv(tmp_path / "data.csv")
     with pytest.raises(explanet.ResultError, match="Will not replace"):
         result.to_csv(tmp_path / "data.csv")
+
+
+def test_nanoseconds_with_a_time_zone_give_hours():
+    at = pd.date_range("2024-01-01", periods=2_000, freq="h", tz="Europe/Berlin").as_unit("ns")
+    table = pd.DataFrame({"at": at, "y": np.random.default_rng(0).normal(size=2_000)})
+    result = explanet.explain(table.assign(y=table.y + (at.hour >= 18)), "y")
+    [description] = result.drivers.description
+    assert description.endswith("at time zone 'Europe/Berlin') >= 18")
+    assert result.intervene(description, by="\"at\" >= '2024-01-10'").size == (at.hour >= 18).sum()

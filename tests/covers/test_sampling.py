@@ -44,3 +44,15 @@ def test_every_row_of_a_rare_event_is_kept():
     table = table_of(10**9, "rare")
     drawn = sample_of(table, 2_000)
     assert sorted(drawn.x[drawn.level == 1]) == sorted(table.x[table.y])
+
+
+def test_a_new_extreme_leaves_nearly_all_of_the_sample():
+    table = table_of(10**9, "real")
+    edited = table.assign(y=table.y.mask(table.y == table.y.min(), -5))
+    assert sample_of(edited, 2_000).x.isin(sample_of(table, 2_000).x).mean() > 0.97
+
+
+def test_the_targets_units_do_not_change_the_sample():
+    table = table_of(10**9, "real")
+    rescaled = table.assign(y=1.8 * table.y + 32)
+    assert sample_of(rescaled, 2_000).x.tolist() == sample_of(table, 2_000).x.tolist()

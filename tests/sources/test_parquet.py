@@ -39,6 +39,14 @@ def test_the_row_labels_of_a_filtered_frame_are_no_column(read, tmp_path):
     assert not table.notes
 
 
+def test_a_folder_gives_a_column_but_overwrites_none(read, tmp_path):
+    for key in ("year", "n"):
+        (tmp_path / key / f"{key}=2024").mkdir(parents=True)
+        pq.write_table(pa.table({"n": [1]}), tmp_path / key / f"{key}=2024" / "part.parquet")
+    assert read(tmp_path / "year").table.database.sql("FROM source").fetchall() == [(1, 2024)]
+    assert read(tmp_path / "n").table.database.sql("FROM source").fetchall() == [(1,)]
+
+
 def test_categories_and_zones(read, tmp_path):
     columns = {
         "size": pd.Categorical(["L"], ["S", "L"], ordered=True),

@@ -4,6 +4,9 @@ Keeping rows by their hash would keep all copies of a repeated row, or none. So 
 c times is drawn floor(c / step + u) times, where u is its hash as a number from 0 to 1. A first
 pass bounds c by counting coarse buckets of hashes, a second counts the rows that this leaves in
 the running, and a third fetches those that are drawn.
+
+The target enters the hash in coarse grades of its spread, so that neither its units nor an edit to
+a few rows redraws the sample. Rows that differ only within a grade stand in with their mean.
 """
 
 import math
@@ -19,14 +22,13 @@ from numpy.typing import NDArray
 from explanet.covers.population import Population
 from explanet.covers.selection import Columns
 from explanet.covers.tallies import Distribution
-from explanet.model.metric import Floats, Integers, Scale
+from explanet.model.metric import Floats, Integers, Metric
 from explanet.model.sql import identifier
 
 Keys = NDArray[np.uint64]
 
 STEP = "Sampling"
-# The target is hashed in this many steps of its range, so that its units do not matter.
-_TARGET_STEPS = 2**32
+_FEW_STEPS = 32
 _MOST_BUCKET_BITS = 22
 
 
@@ -45,7 +47,7 @@ def draw(
     wanted: int,
     are_tests: bool = False,
 ) -> Drawn:
-    """About `wanted` rows, or all. The rarer value of a Boolean target gets up to half of them."""
+    """About `wanted` rows, or all. If most have one target value, the others get up to half."""
     scale, target = population.scale, population.target.sql
     if population.rows <= wanted:
         parts = zip(*population.partitions([target, *expressions], are_tests), strict=True)
@@ -57,47 +59,57 @@ def draw(
     bounds = population.sum_up(keying, partial(_Bounds, lottery), STEP).counts
     running = population.sum_up(keying, partial(_Running, lottery, bounds), STEP).counted()
     copies = lottery.copies(running.lows, running.counts)
-    keys, copies = running.lows[copies > 0], copies[copies > 0]
+    drawn = copies > 0
+    keys, counts, copies = running.lows[drawn], running.counts[drawn], copies[drawn]
     fetching = partial(_Fetched, lottery, keys)
-    found = population.sum_up([*keying, *expressions], fetching, STEP, are_tests).tables
-    rows = pa.concat_tables(found)
+    found = population.sum_up([*keying, *expressions], fetching, STEP, are_tests)
+    rows = pa.concat_tables(found.tables)
     _, firsts = np.unique(rows[0].to_numpy(), return_index=True)
-    _, levels, *columns = (
-        own.combine_chunks() for own in rows.take(np.repeat(firsts, copies)).columns
-    )
-    return Drawn(levels.to_numpy(), np.repeat(lottery.steps(keys), copies), columns)
+    _, *columns = (own.combine_chunks() for own in rows.take(np.repeat(firsts, copies)).columns)
+    levels = (found.totals + counts // 2) // counts
+    return Drawn(np.repeat(levels, copies), np.repeat(lottery.steps(keys), copies), columns)
 
 
 @dataclass(frozen=True)
 class _Lottery:
     """A key's top bits are its bucket, its lowest bit its stratum, and the next 31 its luck."""
 
-    scale: Scale
-    low_step: float
-    high_step: float
+    metric: Metric
+    usual: tuple[int, int]
+    """The range of units around the median, if it holds half the rows. The others are rare."""
+    usual_step: float
+    rare_step: float
     bucket_bits: int
 
     @classmethod
     def of(cls, population: Population, wanted: int) -> Self:
-        scale, rows = population.scale, population.rows
-        high = int(population.distribution.counts[:: scale.sign][-1]) if scale.is_binary else rows
-        high_wanted = min(high, max(wanted // 2, wanted - (rows - high)))
-        low_step = max((rows - high) / max(wanted - high_wanted, 1), 1)
-        return cls(scale, low_step, high / high_wanted, min(rows.bit_length(), _MOST_BUCKET_BITS))
+        seen, scale, rows = population.distribution, population.scale, population.rows
+        lows, highs = np.sort([scale.units(seen.lows), scale.units(seen.highs)], axis=0)
+        middle = np.searchsorted(np.cumsum(seen.counts), (rows + 1) // 2)
+        usual = int(lows[middle]), int(highs[middle])
+        rare = int(seen.counts[(lows < usual[0]) | (highs > usual[1])].sum())
+        if 2 * rare > rows:
+            usual, rare = (0, scale.most_units), 0
+        rare_wanted = min(rare, wanted // 2)
+        steps = (rows - rare) / (wanted - rare_wanted), rare / rare_wanted if rare else 1
+        return cls(population.metric, usual, *steps, min(rows.bit_length(), _MOST_BUCKET_BITS))
 
-    def keys_and_levels(self, columns: Columns) -> tuple[Keys, Integers]:
-        levels = self.scale.units(columns[0].to_numpy())
-        if not self.scale.is_stepped:
-            levels = np.rint(levels * (_TARGET_STEPS / self.scale.most_units)).astype(np.int64)
-        keys = _mixed(columns[1].to_numpy() ^ _mixed(levels.view(np.uint64) + np.uint64(1)))
-        is_high = levels > 0 if self.scale.is_binary else True
-        return (keys >> 1 << 1 | is_high).view(np.uint64), levels
+    def keys_and_units(self, columns: Columns) -> tuple[Keys, Integers]:
+        metric = self.metric
+        grades = units = metric.scale.units(columns[0].to_numpy())
+        if metric.scale.most_units > _FEW_STEPS:
+            # Coarse, so that a small change of the mean or the spread regrades few rows.
+            z = (units - metric.mean_units) / metric.sd_units
+            grades = np.rint(16 * np.arcsinh(4 * z)).astype(np.int64)
+        keys = _mixed(columns[1].to_numpy() ^ _mixed(grades.view(np.uint64) + np.uint64(1)))
+        is_rare = (units < self.usual[0]) | (units > self.usual[1])
+        return (keys >> 1 << 1 | is_rare).view(np.uint64), units
 
     def buckets(self, keys: Keys) -> Integers:
         return (keys >> 64 - self.bucket_bits).view(np.int64)
 
     def steps(self, keys: Keys) -> Floats:
-        return np.where(keys & 1, self.high_step, self.low_step)
+        return np.where(keys & 1, self.rare_step, self.usual_step)
 
     def copies(self, keys: Keys, counts: Integers) -> Integers:
         luck = (keys >> 1 & 2**31 - 1) / 2**31
@@ -108,11 +120,11 @@ class _Bounds:
     """The rows in each bucket, up to the number from which a row is sure to be drawn."""
 
     def __init__(self, lottery: _Lottery) -> None:
-        self._lottery, self._enough = lottery, math.ceil(max(lottery.low_step, lottery.high_step))
+        self._lottery, self._enough = lottery, math.ceil(max(lottery.usual_step, lottery.rare_step))
         self.counts = np.zeros(1 << lottery.bucket_bits, np.min_scalar_type(self._enough))
 
     def add(self, columns: Columns) -> None:
-        keys, _ = self._lottery.keys_and_levels(columns)
+        keys, _ = self._lottery.keys_and_units(columns)
         self._take_in(*np.unique(self._lottery.buckets(keys), return_counts=True))
 
     def merge(self, other: Self) -> None:
@@ -131,7 +143,7 @@ class _Running:
         self._counted, self._waiting = Distribution(most=2**62), [np.zeros(0, np.uint64)]
 
     def add(self, columns: Columns) -> None:
-        keys, _ = self._lottery.keys_and_levels(columns)
+        keys, _ = self._lottery.keys_and_units(columns)
         most_copies = self._lottery.copies(keys, self._bounds[self._lottery.buckets(keys)])
         self._waiting.append(keys[most_copies > 0])
         # Sorting them in takes as long as the list is, so they wait until they are as many.
@@ -152,7 +164,7 @@ class _Running:
 
 
 class _Fetched:
-    """One row for each of the keys, behind its key and its level."""
+    """For each of the keys: one row, behind its key, and the total units of all its rows."""
 
     def __init__(self, lottery: _Lottery, keys: Keys) -> None:
         self._lottery, self._keys = lottery, keys
@@ -160,22 +172,26 @@ class _Fetched:
         self._is_wanted[lottery.buckets(keys)] = True
         self._is_found = np.zeros(len(keys), bool)
         self.tables: list[pa.Table] = []
+        self.totals = np.zeros(len(keys), np.int64)
 
     def add(self, columns: Columns) -> None:
-        keys, levels = self._lottery.keys_and_levels(columns)
+        keys, units = self._lottery.keys_and_units(columns)
         near = np.flatnonzero(self._is_wanted[self._lottery.buckets(keys)])
-        distinct, firsts = np.unique(keys[near], return_index=True)
-        places = np.minimum(np.searchsorted(self._keys, distinct), len(self._keys) - 1)
-        is_new = (self._keys[places] == distinct) & ~self._is_found[places]
-        self._is_found[places[is_new]] = True
-        own = [keys, levels, *columns[2:]]
-        self.tables.append(pa.table(own, [*map(str, range(len(own)))]).take(near[firsts[is_new]]))
+        places = np.minimum(np.searchsorted(self._keys, keys[near]), len(self._keys) - 1)
+        is_drawn = self._keys[places] == keys[near]
+        rows, places = near[is_drawn], places[is_drawn]
+        np.add.at(self.totals, places, units[rows])
+        places, firsts = np.unique(places, return_index=True)
+        new = rows[firsts[~self._is_found[places]]]
+        self._is_found[places] = True
+        own = [keys, *columns[2:]]
+        self.tables.append(pa.table(own, [*map(str, range(len(own)))]).take(new))
 
     def merge(self, other: Self) -> None:
-        self.tables += other.tables
+        self.tables, self.totals = self.tables + other.tables, self.totals + other.totals
 
     def __getstate__(self) -> dict[str, object]:
-        return {"tables": self.tables}
+        return {"tables": self.tables, "totals": self.totals}
 
 
 def _mixed(words: Keys) -> Keys:

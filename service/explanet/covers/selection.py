@@ -18,6 +18,8 @@ from explanet.model.table import Table
 
 PARTITION_ROWS = 1 << 18
 PARTITION_VALUES = 1 << 24
+PARTITION_BYTES = 1 << 25
+_MEMORY_PER_VALUE = 400
 
 Columns = Sequence[pa.Array]
 
@@ -50,7 +52,7 @@ class Selection:
 
     def holding(self, columns: int) -> Self:
         """The same rows, read just once per expression if so many columns of them are small."""
-        is_small = self.rows <= 2 * PARTITION_ROWS and self.rows * columns <= PARTITION_VALUES
+        is_small = self.rows <= 2 * PARTITION_ROWS and self._fits(self.rows, columns)
         return replace(self, _held={}) if is_small and not self.table.cluster else self
 
     def sum_up(
@@ -98,7 +100,7 @@ class Selection:
             yield [self._held[each] for each in expressions]
             return
         rows = PARTITION_ROWS
-        while rows * len(expressions) > PARTITION_VALUES * (8 if are_tests else 1):
+        while rows > 1 and not self._fits(rows, len(expressions) // (8 if are_tests else 1)):
             rows //= 2
         with self.table.scanning():
             running = self.table.database.sql(self._select_sql(expressions))
@@ -115,6 +117,10 @@ class Selection:
         with self.table.scanning():
             sql = f"FROM source WHERE {self.predicate} AND {subgroup.sql}"
             return self.table.database.sql(sql).to_arrow_table()
+
+    def _fits(self, rows: int, columns: int) -> bool:
+        values = min(PARTITION_VALUES, self.table.memory_bytes // _MEMORY_PER_VALUE)
+        return rows * columns <= values and rows * self.table.row_bytes <= PARTITION_BYTES
 
     def _select_sql(self, expressions: Sequence[str]) -> str:
         named = ", ".join(f"{sql} AS c{index}" for index, sql in enumerate(expressions))

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from explanet.covers.selection import Columns
@@ -13,6 +14,7 @@ Values = NDArray[Any]
 
 MOST_DISTINCT = 1 << 17
 _MOST_BUCKETS = 1 << 14
+_MOST_TEXT_BYTES = 1 << 24
 
 
 class Distribution:
@@ -28,8 +30,9 @@ class Distribution:
     ([1, 2, 3], [1, 1, 3], 3.0)
     """
 
-    def __init__(self, most: int | None = None) -> None:
-        self._most = most or MOST_DISTINCT
+    def __init__(self, most: int | None = None, edges: Values | None = None) -> None:
+        """With `edges`, the buckets are those values and the stretches between them."""
+        self._most, self._edges = most or MOST_DISTINCT, edges
         self._dropped_bits: int | None = None
         self.lows: Values = np.zeros(0)
         self.highs: Values = self.lows
@@ -37,7 +40,7 @@ class Distribution:
 
     @property
     def is_exact(self) -> bool:
-        return self._dropped_bits is None
+        return self._dropped_bits is None and self._edges is None
 
     @property
     def median(self) -> float:
@@ -71,7 +74,7 @@ class Distribution:
         else:
             self.lows, self.highs, self.counts = lows, highs, counts
         most = min(self._most, _MOST_BUCKETS)
-        if len(self.counts) > (self._most if self.is_exact else most):
+        if self._edges is None and len(self.counts) > (self._most if self.is_exact else most):
             keys = _bits(self.lows)
             widest_gap_to_close = np.partition(keys[1:] ^ keys[:-1], -most)[-most]
             self._dropped_bits = max(self._dropped_bits or 0, int(widest_gap_to_close).bit_length())
@@ -83,6 +86,10 @@ class Distribution:
         self.highs = self.lows if self.is_exact else np.maximum.reduceat(self.highs, starts)
 
     def _starts(self, ordered: Values) -> Integers:
+        if self._edges is not None:
+            sides = ordered.searchsorted(self._edges), ordered.searchsorted(self._edges, "right")
+            starts = np.unique(np.concatenate([[0], *sides]))
+            return starts[starts < len(ordered)]
         keys = ordered if self._dropped_bits is None else _bits(ordered) >> self._dropped_bits
         return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
 
@@ -97,6 +104,7 @@ class Levels:
 
     Past `most` of them, the rarest give way and all counts fall by as much (Misra and Gries).
     A count is then too low by at most `shortfall`, which is at most the rows divided by `most`.
+    Long texts lower `most`.
     """
 
     def __init__(self, most: int | None = None) -> None:
@@ -105,6 +113,9 @@ class Levels:
         self.counts: Integers = np.zeros(0, np.int64)
 
     def count(self, levels: pa.Array, counts: Integers) -> None:
+        if levels.type in (pa.string(), pa.large_string()):
+            longest = pc.max(pc.binary_length(levels).filter(counts > 0)).as_py() or 1
+            self.most = min(self.most, max(_MOST_TEXT_BYTES // longest, _MOST_BUCKETS))
         if self.levels is not None:
             both = pa.concat_arrays([self.levels, levels]).dictionary_encode()
             weights = np.concatenate([self.counts, counts])
@@ -116,6 +127,6 @@ class Levels:
         self.levels, self.counts = levels.filter(counts > 0), counts[counts > 0]
 
     def merge(self, other: Self) -> None:
-        self.shortfall += other.shortfall
+        self.most, self.shortfall = min(self.most, other.most), self.shortfall + other.shortfall
         if other.levels is not None:
             self.count(other.levels, other.counts)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explanet.covers.selection import Columns, Selection
-from explanet.covers.tallies import Distribution, Levels
+from explanet.covers.tallies import Distribution, Levels, Values
 from explanet.discovery.axis import Axis
 from explanet.discovery.decoding import (
     as_levels,
@@ -19,12 +19,13 @@ from explanet.discovery.decoding import (
     restored,
     values_sql,
 )
-from explanet.discovery.thresholds import Clock
+from explanet.discovery.thresholds import Clock, round_edges
 from explanet.kernels.runtime import in_parallel
 from explanet.model.description import Field
 from explanet.model.metric import Integers
 
 STEP = "Profiling columns"
+_EVEN_BUCKETS = 1_000
 
 
 class Census:
@@ -100,7 +101,41 @@ def take_census(
             named = counts[: axes[at].named]
             recounted = replace(axes[at], counts=named, others=int(counts[len(named)]))
             axes[at] = recounted.with_levels(np.flatnonzero(named >= each[at].common_from))
+    if coarse := [at for at, census in enumerate(each) if not census.distribution.is_exact]:
+        start = partial(_Regroupings, [_even_edges(each[at].distribution) for at in coarse])
+        regrouped = rows.sum_up([expressions[at] for at in coarse], start, STEP)
+        for at, distribution in zip(coarse, regrouped.each, strict=True):
+            each[at].distribution = distribution
+            axes[at] = each[at].axis()
     return axes
+
+
+def _even_edges(seen: Distribution) -> Values:
+    """Buckets of bits part at odd values and can swallow a cluster. These are round and even."""
+    before = np.cumsum(seen.counts) - seen.counts
+    ranks = np.linspace(0, seen.counts.sum(), _EVEN_BUCKETS, endpoint=False)
+    at = np.searchsorted(before, ranks, side="right") - 1
+    lows, highs = seen.lows[at], seen.highs[at]
+    with np.errstate(invalid="ignore", over="ignore"):
+        within = np.nan_to_num((highs - lows) * ((ranks - before[at]) / seen.counts[at]))
+    steps = np.frompyfunc(int, 1, 1)(within) if lows.dtype == object else within
+    marks = lows + (steps if lows.dtype.kind in "MO" else steps.astype(lows.dtype))
+    return np.unique(round_edges(np.unique(np.concatenate([marks, seen.highs[-1:]]))))
+
+
+class _Regroupings:
+    def __init__(self, edges: Sequence[Values]) -> None:
+        self.each = [Distribution(edges=own) for own in edges]
+
+    def add(self, columns: Columns) -> None:
+        def count(at: int) -> None:
+            self.each[at].count(present_values(columns[at]).values)
+
+        in_parallel(count, range(len(columns)), len(columns[0]))
+
+    def merge(self, other: Self) -> None:
+        for ours, theirs in zip(self.each, other.each, strict=True):
+            ours.merge(theirs)
 
 
 class _Censuses:

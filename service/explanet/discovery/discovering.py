@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from explanet.covers.bitmaps import cover_digests, cover_totals
-from explanet.covers.extremes import tame
+from explanet.covers.extremes import tamed_views
 from explanet.covers.population import Population
 from explanet.discovery import candidates
 from explanet.discovery.binned import Binning, codes_of
@@ -37,10 +37,21 @@ class Drivers:
     rules: list[Rule] = field(default_factory=list)
     figures: dict[str, pa.Array] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    total: float = 0.0
+    """How much of the target's sum their effects account for."""
 
 
 def discover(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
-    tamed, notes = tame(population, smallest_size(population.rows, options.min_support))
+    """Of two views of the target, the one whose drivers account for more of its total."""
+    views = tamed_views(population, smallest_size(population.rows, options.min_support))
+    options = options.model_copy(update={"significance": options.significance / len(views)})
+    found = [_discover(population, tamed, notes, options) for tamed, notes in views]
+    return max(found, key=lambda pair: pair[1].total)
+
+
+def _discover(
+    population: Population, tamed: Population, notes: list[str], options: ExplainOptions
+) -> tuple[Candidates, Drivers]:
     tamed = tamed.holding(len(population.table.types))
     if options.subgroups is not None:
         nodes = candidates.given(population, options.subgroups, options.max_candidates)
@@ -110,7 +121,8 @@ def _drivers(
     del figures["size"]
     order = np.argsort(-effects.explained_share.round(9), kind="stable")
     in_order = {name: pa.array(values[order]) for name, values in figures.items()}
-    return Drivers([model.rules[index] for index in order], in_order, notes)
+    total = abs(float(effects.effect @ effects.size))
+    return Drivers([model.rules[index] for index in order], in_order, notes, total)
 
 
 def _confirmed(population: Population, model: Model) -> tuple[Model, Effects | None]:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -49,6 +50,16 @@ def edge_of_roundest(values: NDArray[Any], high: Any, clock: Clock | None) -> in
         return int(np.searchsorted(values, _roundest_moment(values[0], high)))
     threshold = _shortest_number(values[0], high)
     return bisect_right(values, threshold, key=python_value)
+
+
+def round_edges(marks: NDArray[Any]) -> NDArray[Any]:
+    """The roundest value between each two of the ascending, distinct `marks`.
+
+    >>> round_edges(np.array([0.4, 0.63, 0.67])).tolist()
+    [0.5, 0.65]
+    """
+    roundest = _roundest_moment if marks.dtype.kind == "M" else _shortest_number
+    return np.array([roundest(*ends) for ends in pairwise(marks)], marks.dtype)
 
 
 def python_value(value: Any) -> Value:

@@ -8,6 +8,8 @@ from duckdb.sqltypes import DuckDBPyType
 Kind = Literal["boolean", "integer", "float", "decimal", "text", "date", "timestamp", "time"]
 
 _INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
+ZONED = ("timestamp with time zone", "timestamptz_ns")
+TIMESTAMPS = ("timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns", *ZONED)
 _KINDS: dict[str, Kind] = {
     "boolean": "boolean",
     **{sign + name: "integer" for name in _INTEGERS for sign in ("", "u")},
@@ -15,7 +17,7 @@ _KINDS: dict[str, Kind] = {
     "decimal": "decimal",
     **dict.fromkeys(("varchar", "enum", "uuid"), "text"),
     "date": "date",
-    **{f"timestamp{end}": "timestamp" for end in ("", "_s", "_ms", "_ns", " with time zone")},
+    **dict.fromkeys(TIMESTAMPS, "timestamp"),
     "time": "time",
 }
 
@@ -39,4 +41,4 @@ def kind_of(column_type: DuckDBPyType) -> Kind | None:
 
 
 def has_time_zone(column_type: DuckDBPyType) -> bool:
-    return column_type.id == "timestamp with time zone"
+    return column_type.id in ZONED

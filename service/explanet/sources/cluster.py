@@ -31,6 +31,7 @@ class Part(NamedTuple):
     sql: str
     name: str
     memory_bytes: int
+    row_bytes: int
     version: str
 
 
@@ -51,7 +52,7 @@ class DaskCluster:
         """In the order of the parts. Dask does the part of a worker that dies again."""
         with self._connected() as client:
             parts = [
-                Part(sql, table.name, table.memory_bytes, VERSION)
+                Part(sql, table.name, table.memory_bytes, table.row_bytes, VERSION)
                 for sql in split(self.scan, _PARTS_PER_THREAD * self._threads(client))
             ]
             futures = client.map(_work_on, parts, work=work, pure=False)
@@ -140,4 +141,6 @@ def _work_on(part: Part, work: Callable[[Table], Outcome]) -> Outcome:
                 f"A worker cannot read {part.name}, which all need at the same path: "
                 f"{first_line(error)}"
             ) from None
-        return work(Table(database, part.name, {}, memory_bytes=part.memory_bytes))
+        return work(
+            Table(database, part.name, {}, row_bytes=part.row_bytes, memory_bytes=part.memory_bytes)
+        )

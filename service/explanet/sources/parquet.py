@@ -23,6 +23,7 @@ from explanet.sources.snapshots import Record
 
 # A copy is quicker to scan, and is safe from changes to the files.
 MOST_CELLS_TO_COPY = 10_000_000
+_MOST_BYTES_TO_COPY = 80_000_000
 # What pandas calls the row labels of a frame that was filtered or sorted.
 _UNNAMED_INDEX = r"__index_level_\d+__"
 
@@ -35,11 +36,14 @@ def read_parquet(
     schemas = [_without_index(each) for each in stored]
     schema = schemas[0]
     check_width(len(schema), name)
-    is_small = sum(footer.num_rows for footer in footers) * len(schema) <= MOST_CELLS_TO_COPY
-    kind, watched = ("TABLE", {}) if is_small else ("VIEW", states)
-    groups = [
-        [each.row_group(at).num_rows for at in range(each.num_row_groups)] for each in footers
-    ]
+    row_groups = [list(map(each.row_group, range(each.num_row_groups))) for each in footers]
+    groups = [[group.num_rows for group in own] for own in row_groups]
+    count = sum(map(sum, groups))
+    size = sum(group.total_byte_size for own in row_groups for group in own)
+    is_small = count * len(schema) <= MOST_CELLS_TO_COPY and size <= _MOST_BYTES_TO_COPY
+    kind, watched, row_bytes = (
+        ("TABLE", {}, 0) if is_small else ("VIEW", states, size // (count or 1))
+    )
     record = Record.found_in(footers[0].metadata) if len(files) == 1 else None
     if record and list(record.types) == schema.names:
         rows = f"SELECT {record.columns_sql(database)} FROM {parquet_sql(files[0])}"
@@ -51,6 +55,7 @@ def read_parquet(
             source_types(database),
             *declared,
             watched,
+            row_bytes=row_bytes,
             scan=ParquetScan(rows, groups, states),
         )
 
@@ -59,7 +64,11 @@ def read_parquet(
     paths = ", ".join(literal(glob.escape(str(file.absolute()))) for file in files)
     by_name = literal(not all(each.equals(stored[0]) for each in stored))
     columns = f"COLUMNS(lambda name: NOT regexp_full_match(name, {literal(_UNNAMED_INDEX)}))"
-    rows = f"SELECT {columns} FROM read_parquet([{paths}], union_by_name = {by_name})"
+    # A folder named like `a=b` gives a column, but must not overwrite one that the files have.
+    folder_keys = {part.partition("=")[0] for part in files[0].absolute().parts if "=" in part}
+    is_shadowed = {key.lower() for key in folder_keys} & {each.lower() for each in schema.names}
+    settings = f"union_by_name = {by_name}" + ", hive_partitioning = false" * bool(is_shadowed)
+    rows = f"SELECT {columns} FROM read_parquet([{paths}], {settings})"
     database.execute(f"CREATE {kind} source AS {rows}")
 
     types = source_types(database)
@@ -86,6 +95,7 @@ def read_parquet(
         categories,
         time_zones(types, schema),
         watched,
+        row_bytes=row_bytes,
         scan=ParquetScan(rows, groups, states),
     )
 

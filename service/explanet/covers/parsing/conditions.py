@@ -9,12 +9,13 @@ import duckdb
 from duckdb.sqltypes import BIGINT, VARCHAR
 from sqlglot import exp
 
-from explanet.covers.parsing.operands import FLOATS, TIMESTAMPS, ZONED, read_operands
+from explanet.covers.parsing.operands import FLOATS, read_operands
 from explanet.covers.parsing.syntax import is_missing_test, without_parentheses
 from explanet.model.description import EQUALITIES, WEEKDAYS, Condition, Field, Operator, Part, Term
 from explanet.model.errors import ColumnError
 from explanet.model.sql import Value, identifier, literal
 from explanet.model.table import Table
+from explanet.model.types import TIMESTAMPS, ZONED
 
 # Each comparison, and what it says of the field when its sides are swapped.
 _COMPARISONS: dict[type[exp.Expr], tuple[Operator, Operator]] = {
@@ -130,7 +131,7 @@ class ConditionReader:
         if function is None:
             return Field(column, has_nan=kind in FLOATS and self._has_nan(column))
         part = _PARTS[function]
-        if kind == ZONED:
+        if kind in ZONED:
             # The database runs in UTC, so that is what a part without a zone means.
             zone = "UTC" if zone is None else zone
             return Field(column, part, zone) if self._is_zone(zone) else None

@@ -12,12 +12,11 @@ from sqlglot import exp
 
 from explanet.covers.parsing.syntax import to_sql
 from explanet.model.sql import Value, literal
+from explanet.model.types import TIMESTAMPS, ZONED
 
 _SIGNED = {"tinyint", "smallint", "integer", "bigint", "hugeint"}
 _INTEGERS = _SIGNED | {f"u{kind}" for kind in _SIGNED}
 FLOATS = {"float", "double"}
-ZONED = "timestamp with time zone"
-TIMESTAMPS = {"timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns", ZONED}
 
 # The type in which each other kind of column hands its values to Python.
 _FETCHED_AS = {
@@ -104,7 +103,7 @@ def _as_converted(
     if kind not in FLOATS and ask(f"typeof({compared(constants)})") in ("FLOAT[]", "DOUBLE[]"):
         return None  # The column would be rounded, too.
     converted = tuple(
-        value.replace(tzinfo=UTC) if kind == ZONED and isinstance(value, datetime) else value
+        value.replace(tzinfo=UTC) if kind in ZONED and isinstance(value, datetime) else value
         for value in ask(f"{compared(constants)}::{fetched_as}[]")
     )
     # Dates outside Python's range come back as text.

@@ -45,7 +45,11 @@ def draw_sample(
     wanted = min(SAMPLE_ROWS, _SAMPLE_VALUES // max(len(keyed_on), 1))
     levels, weights, columns = draw(population, keyed_on, expressions, wanted, are_tests)
     is_boolean = population.scale.is_binary
-    y = levels.astype(float) if is_boolean else _standardised(levels, round(min_size / weights[0]))
+    y = (
+        levels.astype(float)
+        if is_boolean
+        else _standardised(levels, round(min_size / weights.max()))
+    )
     return Sample(y, weights, is_boolean, min_size, population.rows > wanted), columns
 
 
