@@ -7,7 +7,7 @@ SELECT
     series_id, max(run_id) AS run_id, arg_max(key, run_id) AS key,
     arg_max(description, run_id) AS description, arg_max(predicate, run_id) AS predicate,
     arg_max(
-        struct_pack(description, effect, effect_low, effect_high, share),
+        struct_pack(run_id, description, effect, effect_low, effect_high, share),
         CASE WHEN has_changed THEN run_id ELSE -run_id END
     ) AS anchor
 FROM marked

@@ -1,3 +1,6 @@
+import numpy as np
+import pandas as pd
+
 from explanet.analysis import explain_table, read
 from explanet.model.options import ExplainOptions
 from explanet.workspace.history import continue_history
@@ -61,3 +64,21 @@ def test_runs_without_drivers_are_followed_too():
     result = followed(quiet, orders(north=0), quiet)
     assert changes(result) == {(2, "new", "weight >= 70"), (3, "gone", "weight >= 70")}
     assert result.sql("FROM runs").run_id.tolist() == [1, 2, 3]
+
+
+def test_one_set_of_drivers_in_place_of_its_equal_is_no_news():
+    rng = np.random.default_rng(0)
+    first, second = rng.random((2, 4_000))
+    table = pd.DataFrame({"a": first > 0.7, "b": second > 0.7})
+    noise = rng.normal(size=4_000)
+    # With room for one driver, either of two equal effects may take it.
+    one, other = (
+        (
+            table.assign(returned=noise + (2 + lead) * table.a + (2 - lead) * table.b),
+            {"max_drivers": 1},
+        )
+        for lead in (0.09, -0.09)
+    )
+    result = followed(one, other)
+    assert result.history.description.tolist() == ["a = true", "b = true"]
+    assert not changes(result)

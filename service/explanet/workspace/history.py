@@ -1,9 +1,7 @@
 """Follow each driver from run to run, and say which are new, gone, stronger or weaker."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import count
-from typing import Any
 
 import duckdb
 import numpy as np
@@ -11,12 +9,10 @@ import pyarrow as pa
 
 from explanet.covers.parsing import parse_description
 from explanet.model.description import Description
-from explanet.model.errors import ColumnError, PredicateError
 from explanet.model.sql import query
 from explanet.model.table import Table
 from explanet.results.schema import insert
-
-Row = dict[str, Any]
+from explanet.workspace.refits import Refits, Row, still_parsed
 
 # Jaccard's index, on today's rows, from which two descriptions are one driver. Less will do
 # where they test the same columns.
@@ -45,17 +41,36 @@ def continue_history(
     unused_ids = count(max((each["series_id"] for each in series), default=0) + 1)
 
     stamp = {"run_id": run["run_id"], "finished_at": run["finished_at"]}
-    history, changes = [], []
+    history = []
     for index, driver in enumerate(drivers):
-        before = matches.get(index)
-        known = before or dormant.get(driver["key"])
+        known = matches.get(index) or dormant.get(driver["key"])
         series_id = known["series_id"] if known else next(unused_ids)
         history.append(driver | stamp | {"series_id": series_id, "overall_mean": run["mean"]})
-        if last and (change := _change(driver, before)):
-            changes.append(history[-1] | {"change": change} | _as_previous(before))
-    for gone in (each for each in current if each not in matches.values()):
-        named = {"series_id": gone["series_id"], "description": gone["description"]}
-        changes.append(stamp | named | {"change": "gone"} | _as_previous(gone))
+
+    new = [row for index, row in enumerate(history) if last and index not in matches]
+    gone = [each for each in current if each not in matches.values()]
+    moved = [
+        (history[index], before, change)
+        for index, before in matches.items()
+        if (change := _change(history[index]["effect"], before))
+    ]
+    if is_comparable and last and last["definition"] == digest:
+        refits = Refits(table, run, _rows(database, "FROM history"))
+
+        def like_for_like(before: Row) -> str | None:
+            return _change(refits.effect(before["anchor"]["run_id"], before["series_id"]), before)
+
+        new = refits.new_among(new, history)
+        gone = [each for each in gone if like_for_like(each) == "weaker"]
+        moved = [
+            (row, then, change) for row, then, change in moved if like_for_like(then) == change
+        ]
+
+    changes = [row | {"change": "new"} for row in new]
+    changes += [row | {"change": change} | _as_previous(before) for row, before, change in moved]
+    for each in gone:
+        named = {"series_id": each["series_id"], "description": each["description"]}
+        changes.append(stamp | named | {"change": "gone"} | _as_previous(each))
     for name, rows in (("history", history), ("changes", changes)):
         schema = database.sql(f"FROM {name} LIMIT 0").to_arrow_table().schema
         insert(database, name, pa.Table.from_pylist(rows, schema))
@@ -72,20 +87,19 @@ def _put_before(database: duckdb.DuckDBPyConnection, earlier: dict[str, pa.Table
         insert(database, name, rows)
 
 
-def _change(driver: Row, before: Row | None) -> str | None:
+def _change(effect: float, before: Row) -> str | None:
     """Held against the driver's last change and not its last run, so that a slow drift shows."""
-    if before is None:
-        return "new"
-    then, effect = before["anchor"], driver["effect"]
+    then = before["anchor"]
     is_small = abs(effect - then["effect"]) <= _NOTABLE_CHANGE * abs(then["effect"])
     if is_small or then["effect_low"] <= effect <= then["effect_high"]:
         return None
-    return "stronger" if abs(effect) > abs(then["effect"]) else "weaker"
+    return "stronger" if effect / then["effect"] > 1 else "weaker"
 
 
-def _as_previous(before: Row | None) -> Row:
-    then = before["anchor"] if before else {}
-    return {f"previous_{name}": then.get(name) for name in ("description", "effect", "share")}
+def _as_previous(before: Row) -> Row:
+    return {
+        f"previous_{name}": before["anchor"][name] for name in ("description", "effect", "share")
+    }
 
 
 def _matches(
@@ -93,10 +107,7 @@ def _matches(
 ) -> dict[int, Row]:
     """For the index of a driver, the earlier one that it continues. The closest pairs go first."""
     new = [parse_description(each["predicate"], table) for each in drivers]
-    old: dict[int, Description] = {}
-    for index, each in enumerate(earlier):
-        with suppress(ColumnError, PredicateError):
-            old[index] = parse_description(each["predicate"], table)
+    old = still_parsed(table, earlier)
     overlaps = _overlaps(table, population, [*new, *old.values()])
     pairs = [
         (-overlaps[ours, len(new) + place], ours, theirs)
@@ -109,7 +120,8 @@ def _matches(
     for _, ours, theirs in sorted(pairs):
         if ours not in matched and theirs not in matched.values():
             matched[ours] = theirs
-    return {ours: earlier[theirs] for ours, theirs in matched.items()}
+    by_series = {each["series_id"]: each for each in earlier}
+    return {ours: by_series[theirs] for ours, theirs in matched.items()}
 
 
 def _overlaps(table: Table, population: str, descriptions: Sequence[Description]) -> np.ndarray:
