@@ -60,7 +60,10 @@ COMMENT ON COLUMN explanations.gap_after IS 'That gap with T held fixed: its siz
 COMMENT ON COLUMN explanations.explained_away IS 'From 0 to 1: how much of the gap closes with T held fixed; NULL if S does not deviate.';
 
 CREATE VIEW drivers AS
-SELECT rank, subgroups.*, driver_effects.* EXCLUDE (rank, subgroup_id)
+SELECT
+    -- These come first, because notebooks and terminals cut a wide table short.
+    rank, description, size, mean, effect, effect_low, effect_high, explained_share,
+    subgroups.* EXCLUDE (description, size, mean), effect_p_value, variance_share
 FROM driver_effects JOIN subgroups USING (subgroup_id)
 ORDER BY rank;
 

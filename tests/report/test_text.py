@@ -30,7 +30,7 @@ def test_a_look_alike_shows_the_gaps_that_its_share_compares():
     table = pd.DataFrame({"driver": driver, "inside": inside, "y": y})
     result = explanet.explain(table, "y", subgroups=["driver", "inside"], max_drivers=1)
     [edge] = result.look_alikes.to_dict("records")
-    line = Phrases.of(result.run).look_alike(edge)
+    line = Phrases.of(result).look_alike(edge)
     share, before, after = re.search(r"explains (\d+)% .* from (\S+) to (\S+)$", line).groups()
     assert 1 - float(after) / float(before) == pytest.approx(int(share) / 100, abs=0.01)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from explanet.model.wording import number, percent
+from explanet.report.reader import Reader
 
 Row = Mapping[str, Any]
 
@@ -20,8 +21,10 @@ class Phrases:
     """The smallest difference of means worth showing."""
 
     @classmethod
-    def of(cls, run: Row) -> Self:
-        return cls(run["is_boolean"], run["sd"] / 50)
+    def of(cls, result: Reader) -> Self:
+        """An outlier can make the spread dwarf every effect."""
+        effects = result.arrow("SELECT abs(effect) / 2 FROM driver_effects")[0].to_pylist()
+        return cls(result.run["is_boolean"], min([result.run["sd"] / 50, *effects]))
 
     def mean(self, value: float | None) -> str:
         return percent(value) if self.is_rate else number(value, self.resolution)
@@ -73,8 +76,12 @@ class Phrases:
             return f"the exception is the other {others:,} rows, at {mean}"
         return None
 
-    def nothing(self, run: Row) -> str:
-        return f"Nothing stands out: no segment is {run['direction']}er than chance would make it."
+    def nothing(self, result: Reader) -> str:
+        """Why there is no driver."""
+        way = f"{result.run['direction']}er than chance would make it"
+        if result.arrow("FROM subgroups WHERE p_value <= ? LIMIT 1", [result.options.significance]):
+            return f"No driver: some segment is {way}, but explains too little. Try --method wracc."
+        return f"Nothing stands out: no segment is {way}."
 
 
 def row_name(answer: Row) -> str:

@@ -77,10 +77,10 @@ def answers_view(answers: pa.Table, drivers: Sequence[str] | None = None) -> Ren
 
 
 def findings_view(result: Reader, method: Method, found: pa.Table) -> RenderableType:
-    run, words = result.run, Phrases.of(result.run)
+    run, words = result.run, Phrases.of(result)
     headline = plain(words.headline(run), "bold")
     if not found:
-        return Group(headline, plain(words.nothing(run)))
+        return Group(headline, plain(words.nothing(result)))
     if method == "drivers":
         return Group(headline, *_drivers(result, found.to_pylist(), words))
     score = _SCORES.get(method, method)
@@ -99,7 +99,7 @@ def findings_view(result: Reader, method: Method, found: pa.Table) -> Renderable
 
 
 def explainers_view(result: Reader, together: Intervention, explainers: pa.Table) -> RenderableType:
-    words = Phrases.of(result.run)
+    words = Phrases.of(result)
     means = f"{words.mean(together.mean_before)} against {words.mean(together.baseline_before)}"
     title = plain(f"{together.subgroup}: {together.size:,} rows, {means}", "bold")
     if not together.deviates:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
-_EXPORT_COLUMNS = b'"subgroup_id","key","description","predicate"'
+_EXPORT_COLUMNS = {b'"subgroup_id"', b'"key"', b'"description"', b'"predicate"'}
 
 
 def write_csv(findings: pa.Table, path: PathLike) -> None:
@@ -51,7 +51,9 @@ def check_csv_replaceable(path: PathLike) -> None:
     """An earlier export may be replaced. The user's data, which is CSV as well, may not."""
     if (file := resolved(path)).is_file() and file.stat().st_size:
         with file.open("rb") as opened:
-            if _EXPORT_COLUMNS not in opened.readline(1_000):
+            if not _EXPORT_COLUMNS.issubset(
+                opened.readline(1_000).removeprefix(BOM_UTF8).split(b",")
+            ):
                 raise ResultError(f"Will not replace {path}, which is not an export of findings.")
 
 

@@ -38,7 +38,7 @@ def payload(
 
 
 def _findings(result: Reader) -> dict[str, Any]:
-    run, words = result.run, Phrases.of(result.run)
+    run, words = result.run, Phrases.of(result)
     significance = result.options.significance
     limits = {"most": _LOOK_ALIKES_SHOWN, "significance": significance}
     look_alikes = result.arrow(query("telling_look_alikes"), limits).to_pylist()
@@ -61,7 +61,7 @@ def _findings(result: Reader) -> dict[str, Any]:
         )
     return {
         "headline": words.headline(run),
-        "nothing": None if drivers else words.nothing(run),
+        "nothing": None if drivers else words.nothing(result),
         "resolution": words.resolution,
         "significance": significance,
         "drivers": drivers,
