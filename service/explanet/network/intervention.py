@@ -1,10 +1,11 @@
 """One intervention, in SQL: remove the rows of T, and see what becomes of S."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from explanet.covers.population import Population
 from explanet.model.description import Description
 from explanet.model.sql import literal, query
+from explanet.model.wording import number, percent, printable
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,22 @@ class Intervention:
     """That gap with `by` held fixed: among rows that agree on it, or on every driver."""
     explained_away: float | None
     """From 0 to 1: how much of the gap closes. None unless the subgroup deviates."""
-    notes: list[str] = field(repr=False)
-    is_rate: bool = field(repr=False)
+    notes: list[str]
+    is_rate: bool
     """Whether the target is Boolean, so that its means are rates."""
-    sql: str = field(repr=False)
+    sql: str
     """The query behind these figures. It reads a table named `source`."""
+
+    def __repr__(self) -> str:
+        def mean(value: float | None) -> str:
+            return percent(value) if self.is_rate else number(value, abs(self.gap_before or 0) / 50)
+
+        lines = [
+            f"{self.subgroup}: {mean(self.mean_before)} against {mean(self.baseline_before)}",
+            f"without {self.by}: {mean(self.mean_after)} against {mean(self.baseline_after)}",
+            f"explained away: {percent(self.explained_away)}",
+        ]
+        return "\n".join(map(printable, lines))
 
 
 def run_intervention(
