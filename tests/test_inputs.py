@@ -320,6 +320,9 @@ def test_a_csv_export_holds_no_formula_and_spares_other_files(tmp_path):
     base_table().to_csv(tmp_path / "data.csv")
     with pytest.raises(explanet.ResultError, match="Will not replace"):
         result.to_csv(tmp_path / "data.csv")
+    (tmp_path / "own.csv").write_text('"key","description","subgroup_id","predicate","remark"\n')
+    with pytest.raises(explanet.ResultError, match="Will not replace"):
+        result.to_csv(tmp_path / "own.csv")
 
 
 def test_nanoseconds_with_a_time_zone_give_hours():

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
-_EXPORT_COLUMNS = {b'"subgroup_id"', b'"key"', b'"description"', b'"predicate"'}
+# A run of the columns of `subgroups`, and one of `drivers`.
+_EXPORT_COLUMNS = (
+    b'"subgroup_id","key","description","predicate"',
+    b'"explained_share","subgroup_id","key","predicate"',
+)
 
 
 def write_csv(findings: pa.Table, path: PathLike) -> None:
@@ -51,9 +55,8 @@ def check_csv_replaceable(path: PathLike) -> None:
     """An earlier export may be replaced. The user's data, which is CSV as well, may not."""
     if (file := resolved(path)).is_file() and file.stat().st_size:
         with file.open("rb") as opened:
-            if not _EXPORT_COLUMNS.issubset(
-                opened.readline(1_000).removeprefix(BOM_UTF8).split(b",")
-            ):
+            header = opened.readline(1_000)
+            if not any(columns in header for columns in _EXPORT_COLUMNS):
                 raise ResultError(f"Will not replace {path}, which is not an export of findings.")
 
 
