@@ -82,3 +82,13 @@ def test_one_set_of_drivers_in_place_of_its_equal_is_no_news():
     result = followed(one, other)
     assert result.history.description.tolist() == ["a = true", "b = true"]
     assert not changes(result)
+
+
+def test_drivers_of_rare_extremes_are_followed_on_those_extremes():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"a": rng.random(40_000) < 0.2})
+    luck, noise = rng.random(40_000), rng.normal(size=40_000)
+    result = followed(
+        *(table.assign(returned=noise + 5_000 * (table.a & (luck < rate))) for rate in (0.01, 0.03))
+    )
+    assert changes(result) == {(2, "stronger", "a = true")}

@@ -38,7 +38,7 @@ class Drivers:
     figures: dict[str, pa.Array] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     total: float = 0.0
-    """How much of the target's sum their effects account for."""
+    """That of their `Effects`."""
 
 
 def discover(population: Population, options: ExplainOptions) -> tuple[Candidates, Drivers]:
@@ -121,8 +121,7 @@ def _drivers(
     del figures["size"]
     order = np.argsort(-effects.explained_share.round(9), kind="stable")
     in_order = {name: pa.array(values[order]) for name, values in figures.items()}
-    total = abs(float(effects.effect @ effects.size))
-    return Drivers([model.rules[index] for index in order], in_order, notes, total)
+    return Drivers([model.rules[index] for index in order], in_order, notes, effects.total)
 
 
 def _confirmed(population: Population, model: Model) -> tuple[Model, Effects | None]:

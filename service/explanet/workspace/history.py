@@ -55,12 +55,12 @@ def continue_history(
         if (change := _change(history[index]["effect"], before))
     ]
     if is_comparable and last and last["definition"] == digest:
-        refits = Refits(table, run, _rows(database, "FROM history"))
+        refits = Refits(table, run, history, _rows(database, "FROM history"))
 
         def like_for_like(before: Row) -> str | None:
             return _change(refits.effect(before["anchor"]["run_id"], before["series_id"]), before)
 
-        new = refits.new_among(new, history)
+        new = refits.new_among(new)
         gone = [each for each in gone if like_for_like(each) == "weaker"]
         moved = [
             (row, then, change) for row, then, change in moved if like_for_like(then) == change

@@ -33,24 +33,27 @@ def still_parsed(table: Table, drivers: Sequence[Row]) -> dict[int, Description]
 
 
 class Refits:
-    def __init__(self, table: Table, run: Row, history: Sequence[Row]) -> None:
+    def __init__(
+        self, table: Table, run: Row, drivers: Sequence[Row], history: Sequence[Row]
+    ) -> None:
         self._table, self._run, self._history = table, run, history
+        self._today = still_parsed(table, drivers)
         self._effects = cache(self._measure)
 
     def effect(self, run_id: int, series_id: int) -> float:
         """A driver's effect today, beside the other drivers of that run."""
         return self._effects(run_id).get(series_id, 0.0)
 
-    def new_among(self, strangers: Sequence[Row], drivers: Sequence[Row]) -> list[Row]:
+    def new_among(self, strangers: Sequence[Row]) -> list[Row]:
         """Those that make today's drivers explain more than the last run's would."""
         if not strangers:
             return []
         old = list(self._drivers_of(self._run["run_id"] - 1).values())
         before, news = self._explained(old), []
-        gain = self._explained(list(still_parsed(self._table, drivers).values())) - before
+        gain = self._explained(list(self._today.values())) - before
         own_gains = {
-            series_id: self._explained([*old, description]) - before
-            for series_id, description in still_parsed(self._table, strangers).items()
+            series_id: self._explained([*old, self._today[series_id]]) - before
+            for series_id in (each["series_id"] for each in strangers)
         }
         for each in sorted(strangers, key=lambda each: -own_gains[each["series_id"]]):
             if (own := own_gains[each["series_id"]]) / 2 <= gain:
@@ -62,7 +65,14 @@ class Refits:
     def _population(self) -> Population:
         options = ExplainOptions.of(json.loads(self._run["options"]))
         whole = select_population(self._table, options)
-        return tamed_views(whole, smallest_size(whole.rows, options.min_support))[0][0]
+        views = [
+            view for view, _ in tamed_views(whole, smallest_size(whole.rows, options.min_support))
+        ]
+        drivers = list(self._today.values())
+        if len(views) == 1 or not drivers:
+            return views[0]
+        # The run kept the view in which its drivers account for more.
+        return max(views, key=lambda view: measure_effects(view, drivers).total)
 
     def _drivers_of(self, run_id: int) -> dict[int, Description]:
         return still_parsed(self._table, [row for row in self._history if row["run_id"] == run_id])

@@ -27,6 +27,11 @@ class Effects(NamedTuple):
     explained_share: Floats
     variance_share: Floats
 
+    @property
+    def total(self) -> float:
+        """How much of the target's sum the effects account for."""
+        return abs(float(self.effect @ self.size))
+
     def are_trifles(self, rows: int) -> NDArray[np.bool]:
         """Small beside both the other drivers and the noise."""
         variances = ((self.effect_high - self.effect) / _Z_95) ** 2
