@@ -50,8 +50,8 @@ def new_rows(headings: Row, rows: list[Row], seen: set[Row]) -> Iterator[str]:
 def command_line() -> Iterator[str]:
     yield "# Command line"
     yield (
-        "Answers go to standard output; progress and notes go to standard error. The exit status "
-        "is 0, or 1 for a job that failed, or 2 for a command that is misspelt."
+        "Answers go to standard output, in UTF-8; progress and notes go to standard error. The "
+        "exit status is 0, or 1 for a job that failed, or 2 for a command that is misspelt."
     )
     seen: set[Row] = set()
     for name, command in commands_of(typer.main.get_command(app), "explanet"):

@@ -3,7 +3,8 @@
 import gc
 import os
 import sys
-from typing import Annotated
+from io import TextIOWrapper
+from typing import Annotated, cast
 
 import typer
 
@@ -45,6 +46,8 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     # Imports make many objects and no garbage. Sifting them would take a fifth of a short run.
     gc.set_threshold(100_000)
+    # The locale's encoding may lack the characters of a table.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     try:
         status = run()
         sys.stdout.flush()
