@@ -10,7 +10,7 @@ from explanet.covers.tallies import Distribution
 from explanet.covers.target import Target, classes_notes, read_target, unknown_answers
 from explanet.model.description import Condition, Description, Field, Operator
 from explanet.model.errors import ColumnError, SourceError, counted, listing
-from explanet.model.metric import Metric, Scale, Term
+from explanet.model.metric import Metric, Scale, Summand
 from explanet.model.options import MetricOptions
 from explanet.model.sql import identifier, literal
 from explanet.model.table import Table
@@ -91,7 +91,7 @@ def _metric(
         return Metric.summed(scale, rows.rows, lambda term: int(term(units) @ seen.counts))
     scale = Scale.spanning(low, high, rows.rows, sign)
 
-    def add_up(term: Term) -> int:
+    def add_up(term: Summand) -> int:
         return rows.total(
             [target.sql], lambda part: int(term(scale.units(part[0].to_numpy())).sum())
         )

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from explanet.covers.population import Population
 from explanet.covers.selection import Columns
 from explanet.covers.tallies import Distribution
+from explanet.kernels.words import scramble_each
 from explanet.model.metric import Floats, Integers, Metric
 from explanet.model.sql import identifier
 
@@ -85,8 +86,7 @@ class _Lottery:
     def of(cls, population: Population, wanted: int) -> Self:
         seen, scale, rows = population.distribution, population.scale, population.rows
         lows, highs = np.sort([scale.units(seen.lows), scale.units(seen.highs)], axis=0)
-        middle = np.searchsorted(np.cumsum(seen.counts), (rows + 1) // 2)
-        usual = int(lows[middle]), int(highs[middle])
+        usual = int(lows[seen.middle]), int(highs[seen.middle])
         rare = int(seen.counts[(lows < usual[0]) | (highs > usual[1])].sum())
         if 2 * rare > rows:
             usual, rare = (0, scale.most_units), 0
@@ -101,7 +101,8 @@ class _Lottery:
             # Coarse, so that a small change of the mean or the spread regrades few rows.
             z = (units - metric.mean_units) / metric.sd_units
             grades = np.rint(16 * np.arcsinh(4 * z)).astype(np.int64)
-        keys = _mixed(columns[1].to_numpy() ^ _mixed(grades.view(np.uint64) + np.uint64(1)))
+        graded = scramble_each(grades.view(np.uint64) + np.uint64(1))
+        keys = scramble_each(columns[1].to_numpy() ^ graded)
         is_rare = (units < self.usual[0]) | (units > self.usual[1])
         return (keys >> 1 << 1 | is_rare).view(np.uint64), units
 
@@ -192,10 +193,3 @@ class _Fetched:
 
     def __getstate__(self) -> dict[str, object]:
         return {"tables": self.tables, "totals": self.totals}
-
-
-def _mixed(words: Keys) -> Keys:
-    """SplitMix64's finaliser."""
-    words = (words ^ words >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ words >> 27) * np.uint64(0x94D049BB133111EB)
-    return words ^ words >> np.uint64(31)

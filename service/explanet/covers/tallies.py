@@ -43,9 +43,13 @@ class Distribution:
         return self._dropped_bits is None and self._edges is None
 
     @property
+    def middle(self) -> int:
+        """The bucket that holds the median."""
+        return int(np.searchsorted(np.cumsum(self.counts), (self.counts.sum() + 1) // 2))
+
+    @property
     def median(self) -> float:
-        middle = np.searchsorted(np.cumsum(self.counts), (self.counts.sum() + 1) // 2)
-        return float(self.lows[middle])
+        return float(self.lows[self.middle])
 
     def add(self, columns: Columns) -> None:
         self.count(columns[0].to_numpy() + 0)  # Adding zero turns -0.0 into 0.0.

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from explanet.covers.population import Population
 from explanet.covers.selection import Columns
@@ -16,12 +15,10 @@ from explanet.discovery.columns import profile_columns, skipped_notes
 from explanet.discovery.decoding import values_sql
 from explanet.discovery.language import MAX_SEARCH_LEVELS, Language, search_axis
 from explanet.discovery.significance import Choices, SearchSpace
-from explanet.kernels.histograms import histograms
+from explanet.kernels.histograms import Codes, histograms
 from explanet.kernels.runtime import in_parallel
 from explanet.model.metric import Integers, Metric, Scale, smallest_size
 from explanet.model.options import SearchOptions
-
-Codes = NDArray[np.uint8]
 
 # The share of the memory limit up to which the codes are kept between the search's passes.
 KEPT_SHARE = 0.25

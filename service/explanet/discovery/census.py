@@ -1,6 +1,6 @@
-"""One pass over the rows that gives each field's values and their counts, as an axis."""
+"""Each field's values and their counts, as an axis. Very many values take a second pass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -31,9 +31,15 @@ _EVEN_BUCKETS = 1_000
 class Census:
     """The values of one field. `most` of them are kept apart; see `tallies` for the rest."""
 
-    def __init__(self, field: Field, by_level: bool = False, most: int | None = None) -> None:
+    def __init__(
+        self,
+        field: Field,
+        by_level: bool = False,
+        most: int | None = None,
+        edges: Values | None = None,
+    ) -> None:
         self._field, self._by_level = field, by_level
-        self.distribution, self.levels = Distribution(most), Levels(most)
+        self.distribution, self.levels = Distribution(most, edges), Levels(most)
         self._kind: pa.DataType | None = None
         self._rows = self._missing = self._nulls = 0
 
@@ -92,7 +98,8 @@ def take_census(
     if not fields:
         return []
     expressions = [values_sql(rows.table, field) for field in fields]
-    each = rows.sum_up(expressions, partial(_Censuses, fields, by_level, most), STEP).each
+    starts = [partial(Census, field, by_level, most) for field in fields]
+    each = rows.sum_up(expressions, partial(_Censuses, starts), STEP).each
     axes = [census.axis() for census in each]
     if doubtful := [at for at, axis in enumerate(axes) if axis.others and axis.named]:
         recount = partial(_recount, [axes[at] for at in doubtful])
@@ -102,11 +109,14 @@ def take_census(
             recounted = replace(axes[at], counts=named, others=int(counts[len(named)]))
             axes[at] = recounted.with_levels(np.flatnonzero(named >= each[at].common_from))
     if coarse := [at for at, census in enumerate(each) if not census.distribution.is_exact]:
-        start = partial(_Regroupings, [_even_edges(each[at].distribution) for at in coarse])
-        regrouped = rows.sum_up([expressions[at] for at in coarse], start, STEP)
-        for at, distribution in zip(coarse, regrouped.each, strict=True):
-            each[at].distribution = distribution
-            axes[at] = each[at].axis()
+        starts = [
+            partial(Census, fields[at], edges=_even_edges(each[at].distribution)) for at in coarse
+        ]
+        regrouped = rows.sum_up(
+            [expressions[at] for at in coarse], partial(_Censuses, starts), STEP
+        )
+        for at, census in zip(coarse, regrouped.each, strict=True):
+            axes[at] = census.axis()
     return axes
 
 
@@ -123,24 +133,9 @@ def _even_edges(seen: Distribution) -> Values:
     return np.unique(round_edges(np.unique(np.concatenate([marks, seen.highs[-1:]]))))
 
 
-class _Regroupings:
-    def __init__(self, edges: Sequence[Values]) -> None:
-        self.each = [Distribution(edges=own) for own in edges]
-
-    def add(self, columns: Columns) -> None:
-        def count(at: int) -> None:
-            self.each[at].count(present_values(columns[at]).values)
-
-        in_parallel(count, range(len(columns)), len(columns[0]))
-
-    def merge(self, other: Self) -> None:
-        for ours, theirs in zip(self.each, other.each, strict=True):
-            ours.merge(theirs)
-
-
 class _Censuses:
-    def __init__(self, fields: Sequence[Field], by_level: bool, most: int | None) -> None:
-        self.each = [Census(field, by_level, most) for field in fields]
+    def __init__(self, starts: Sequence[Callable[[], Census]]) -> None:
+        self.each = [start() for start in starts]
 
     def add(self, columns: Columns) -> None:
         in_parallel(lambda at: self.each[at].add(columns[at]), range(len(columns)), len(columns[0]))

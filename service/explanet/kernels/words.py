@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
-from explanet.kernels.runtime import inline
+from explanet.kernels.runtime import inline, kernel
 
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 """The stride of SplitMix64: its multiples, once scrambled, pass for independent random words."""
@@ -35,3 +36,11 @@ def scramble(word: np.uint64) -> np.uint64:
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))
+
+
+@kernel
+def scramble_each(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    scrambled = np.empty_like(words)
+    for at in range(len(words)):
+        scrambled[at] = scramble(words[at])
+    return scrambled

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-Term = Callable[[Integers], Integers]
+Summand = Callable[[Integers], Integers]
 
 _MOST_STEPS = 1_000
 
@@ -95,7 +95,7 @@ class Metric:
         return cls.summed(scale, len(units), lambda term: int(term(units).sum()))
 
     @classmethod
-    def summed(cls, scale: Scale, rows: int, add_up: Callable[[Term], int]) -> Self:
+    def summed(cls, scale: Scale, rows: int, add_up: Callable[[Summand], int]) -> Self:
         """`add_up` sums a function of the units over all rows."""
         mean = add_up(np.positive) / rows
         unit = fixed_point_unit(float(scale.most_units) ** 2, rows)

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from explanet.discovery.binned import BinnedRows, Coded, Codes
+from explanet.discovery.binned import BinnedRows, Coded
 from explanet.discovery.drivers.bounds import bounds_of, shortened
 from explanet.discovery.drivers.language import Clauses, RuleLanguage, splits
 from explanet.discovery.drivers.model import Clause, Model, Rule, Trial
@@ -13,6 +13,7 @@ from explanet.discovery.drivers.periods import with_plain_dates
 from explanet.discovery.language import Language
 from explanet.discovery.search import Plan, search
 from explanet.kernels.clauses import Forces
+from explanet.kernels.histograms import Codes
 from explanet.kernels.runtime import in_parallel
 from explanet.model.metric import Metric, Scale
 
